@@ -1,0 +1,20 @@
+/*
+ * Recovery of a database that crashed under before-image journaling:
+ *
+ *   1. Restore the last complete epoch from the before-images, which also mends torn blocks.
+ *   2. Make the journal durable, and carry it on in a new generation.
+ *   3. Replay the updates since the epoch.
+ *   4. Close the database with an epoch.
+ *
+ * Until step 4 the header still names the old epoch, so an interrupted recovery just starts again.
+ * Only the journal since that epoch is read, and only the blocks that it names.
+ */
+#ifndef HAIL_BACKWARD_H
+#define HAIL_BACKWARD_H
+
+#include "engine/handle.h"
+
+/* The caller has just created the region, and is alone in it. */
+int recover_backward(hail_db *db);
+
+#endif

@@ -1,0 +1,137 @@
+/*
+ * A simulated machine behind system.h: a disk with a page cache, processes, and a power switch.
+ *
+ * Killing a real process leaves the page cache intact, so only this can test a power cut. It lives
+ * in memory and runs on one thread, and every choice comes from its seed, so any run replays.
+ * It is a laboratory and not part of the library: if memory runs out, it aborts.
+ */
+#ifndef HAIL_SIM_H
+#define HAIL_SIM_H
+
+#include "engine/system.h"
+
+/* The machine has these two directories, and only absolute paths. */
+#define SIM_DIRECTORY "/db"
+#define SIM_OTHER_DIRECTORY "/journal"
+
+enum {
+    SIM_SECTOR_BYTES = 512, /* the disk writes one whole, or not at all */
+    SIM_PATH_BYTES = 96,
+    SIM_MAX_PROCESSES = 16,
+};
+
+/* Syncs that report success and do nothing: they show that a check can fail. */
+enum sim_sabotage {
+    SIM_SKIP_JOURNAL_SYNCS = 1,     /* O_DSYNC included */
+    SIM_SKIP_WRITE_AHEAD_SYNCS = 2, /* only those made so that a block may be written */
+    SIM_SKIP_DATABASE_SYNCS = 4,
+    SIM_SKIP_DIRECTORY_SYNCS = 8,
+    SIM_SKIP_COMMIT_SYNCS = 16, /* only those that a commit waits for */
+};
+
+struct sim_settings {
+    uint64_t seed;
+    uint32_t direct_alignment_bytes; /* 0: 512. A misaligned direct call fails with EINVAL */
+    uint32_t fs_block_bytes;         /* 0: 4096 */
+    bool no_fallocate;
+    bool keep_log; /* for sim_log() */
+    unsigned sabotage;
+};
+
+enum sim_fault {
+    SIM_NO_FAULT,
+    SIM_POWER_CUT,   /* every process stops, and what was not synced is kept, dropped or torn */
+    SIM_KILL_ONE,    /* the caller dies; the page cache and the other processes live on */
+    SIM_KILL_ALL,    /* the page cache lives on */
+    SIM_IO_ERROR,    /* one EIO. A failed write is partly done; a failed sync loses data */
+    SIM_DISK_FULL,   /* ENOSPC for whatever needs space, until sim_restart() or sim_disarm() */
+    SIM_SHORT_CALLS, /* reads and writes move only a part, or meet EINTR, until the same */
+};
+
+enum sim_action {
+    SIM_READ,
+    SIM_WRITE,
+    SIM_SYNC,
+    SIM_RESIZE, /* to `length`; fallocate too */
+    SIM_CREATE,
+    SIM_RENAME, /* to `path` */
+    SIM_REMOVE,
+    SIM_SYNC_DIRECTORY,
+};
+
+/* What became of a change. The last three are those that a power cut or a failed sync met. */
+enum sim_fate {
+    SIM_DONE, /* synced, or it changed nothing */
+    SIM_UNSYNCED,
+    SIM_KEPT,
+    SIM_DROPPED,
+    SIM_TORN,
+};
+
+struct sim_event {
+    uint64_t call; /* as sim_calls() counts them */
+    int process;   /* -1 outside sim_run() */
+    enum sim_action action;
+    hail_file_kind file;
+    char path[SIM_PATH_BYTES];
+    uint64_t offset;
+    uint64_t length;
+    hail_reason reason; /* of a read, write or sync */
+    enum sim_fate fate;
+    uint32_t sectors; /* that a write touched */
+    uint32_t sectors_kept;
+};
+
+struct sim;
+
+struct sim *sim_new(const struct sim_settings *settings);
+void sim_free(struct sim *sim);
+
+/* For hail_options.system, which also needs manual_tick. */
+const struct hail_system *sim_system(struct sim *sim);
+
+/* ---- Faults ---- */
+
+/* File calls made so far. */
+uint64_t sim_calls(const struct sim *sim);
+
+/* The fault strikes at the nth file call from now, counting from 1. One is armed at a time. */
+void sim_arm(struct sim *sim, enum sim_fault fault, uint64_t nth_call);
+bool sim_fault_has_struck(const struct sim *sim);
+void sim_disarm(struct sim *sim);
+
+/* Strikes now with SIM_POWER_CUT or SIM_KILL_ALL. */
+void sim_crash(struct sim *sim, enum sim_fault fault);
+
+/* After a crash every call fails, so that handles can be closed. This brings the machine back. */
+void sim_restart(struct sim *sim);
+
+/* ---- Processes ---- */
+
+typedef void sim_process_body(void *context, int process);
+
+/*
+ * Runs `count` processes to their ends. Each I/O takes a random time, during which the others run.
+ * A process that has died goes on afterwards as a ghost, whose calls all fail, only to free its
+ * memory. False if they hung.
+ */
+bool sim_run(struct sim *sim, int count, sim_process_body *body, void *context);
+
+/* False for a ghost: whatever the engine tells it was never acknowledged. */
+bool sim_is_alive(const struct sim *sim);
+
+/* Lets time pass, and the other processes run. */
+void sim_sleep(struct sim *sim, uint64_t duration_ns);
+
+/* ---- Looking inside ---- */
+
+/* Every read and change so far, in order. Valid until the machine's next call. */
+const struct sim_event *sim_log(const struct sim *sim, size_t *count);
+
+/* The path of each file in turn, then NULL. */
+const char *sim_file_path(const struct sim *sim, size_t index);
+
+/* Shared regions that some living process has attached. */
+size_t sim_region_count(const struct sim *sim);
+
+#endif

@@ -1,0 +1,34 @@
+/*
+ * Finding the node for a key. The descent holds no latch and writes no shared memory: it reads a
+ * child's number, validates the parent, and lets the child's fences say whether a split or merge
+ * came between. If one did, it starts again.
+ */
+#ifndef HAIL_FIND_H
+#define HAIL_FIND_H
+
+#include "engine/pool/pool.h"
+#include "engine/tree/node.h"
+
+struct path_end {
+    struct view view;
+    struct place place;
+};
+
+static inline struct node *node_of(const struct view *view)
+{
+    return (struct node *)view->block;
+}
+
+/*
+ * The key is as for node_search(). The result was valid a moment ago; whoever reads more of the
+ * node must validate the view again. HAIL_RETRY as region_check_running().
+ */
+int tree_find_leaf(hail_db *db, hail_bytes key, enum heat heat, struct path_end *end);
+
+/* The same for any level. HAIL_ENOTFOUND if the tree is not that tall. */
+int tree_find(hail_db *db, hail_bytes key, uint32_t level, enum heat heat, struct path_end *end);
+
+/* Describes a tree whose blocks have good checksums and do not fit together. HAIL_ECORRUPT. */
+int tree_is_broken(hail_db *db, uint32_t block);
+
+#endif

@@ -1,0 +1,68 @@
+#include "engine/tree/walker.h"
+
+static int copy_leaf(struct walker *walker, hail_bytes key, struct place *place)
+{
+    struct path_end end;
+    do {
+        TRY(tree_find_leaf(walker->db, key, HEAT_SCAN, &end));
+        memcpy(walker->leaf, end.view.block, walker->db->block_bytes);
+    } while (!view_is_valid(&end.view));
+    walker->view = end.view;
+    *place = end.place;
+    return walker->on_leaf(walker->db, &walker->leaf->block);
+}
+
+static int arrive(struct walker *walker, uint32_t index)
+{
+    walker->index = index;
+    walker->key = node_key(walker->leaf, index, walker->key_buffer);
+    return HAIL_OK;
+}
+
+/* Where to seek for the next leaf; empty if there is none. Fences, unlike damaged keys, never lead
+ * back. */
+static hail_bytes beyond_leaf(struct walker *walker, enum direction direction)
+{
+    hail_bytes fence = direction == FORWARD ? node_high(walker->leaf) : node_low(walker->leaf);
+    *copy_bytes(walker->key_buffer, fence) = 0; /* with the zero, the least key above it */
+    return (hail_bytes){walker->key_buffer, fence.size + (fence.size > 0 && direction == FORWARD)};
+}
+
+/* Going back, a low fence may itself be a key, the last of the leaf before: then `from_counts`. */
+static int seek_from(struct walker *walker, hail_bytes from, bool from_counts,
+                     enum direction direction)
+{
+    for (; from.size > 0; from = beyond_leaf(walker, direction), from_counts = true) {
+        struct place place;
+        TRY(copy_leaf(walker, from, &place));
+        hail_bytes high = node_high(walker->leaf);
+        if (high.size > 0 && compare_bytes(from, high) > 0)
+            return tree_is_broken(walker->db, walker->leaf->block.number);
+        if (direction == FORWARD && place.index < walker->leaf->count)
+            return arrive(walker, place.index);
+        uint32_t before = place.index + (from_counts && place.found);
+        if (direction == BACKWARD && before > 0)
+            return arrive(walker, before - 1);
+    }
+    return HAIL_ENOTFOUND;
+}
+
+int walker_seek(struct walker *walker, size_t from_bytes, enum direction direction)
+{
+    return seek_from(walker, (hail_bytes){walker->key_buffer, from_bytes}, false, direction);
+}
+
+int walker_step(struct walker *walker, enum direction direction)
+{
+    if (view_is_valid(&walker->view)) {
+        if (direction == BACKWARD && walker->index > 0)
+            return arrive(walker, walker->index - 1);
+        if (direction == FORWARD && walker->index + 1 < walker->leaf->count) {
+            walker->key = node_next_key(walker->leaf, ++walker->index, walker->key_buffer);
+            return HAIL_OK;
+        }
+        return seek_from(walker, beyond_leaf(walker, direction), true, direction);
+    }
+    walker->key_buffer[walker->key.size] = 0;
+    return walker_seek(walker, walker->key.size + (direction == FORWARD), direction);
+}

@@ -1,0 +1,38 @@
+/* Walks the tree's keys in order, through a private copy of one leaf at a time. */
+#ifndef HAIL_WALKER_H
+#define HAIL_WALKER_H
+
+#include "engine/tree/find.h"
+
+enum direction {
+    BACKWARD = -1,
+    FORWARD = 1
+};
+
+struct walker {
+    hail_db *db;
+    struct node *leaf;
+    struct view view; /* says whether the copy is still current */
+    uint32_t index;
+    hail_bytes key;
+    uint8_t *key_buffer; /* a block in size, like the leaf */
+
+    /* Told of each leaf that the answer depends on. */
+    int (*on_leaf)(hail_db *db, const struct block *leaf);
+};
+
+/*
+ * To the nearest key at or after `from`, or the nearest before it. `from` is in key_buffer.
+ * HAIL_ENOTFOUND if there is none; HAIL_RETRY as region_check_running().
+ */
+int walker_seek(struct walker *walker, size_t from_bytes, enum direction direction);
+
+/* To the neighbour of the current key, as walker_seek(). */
+int walker_step(struct walker *walker, enum direction direction);
+
+static inline hail_bytes walker_value(const struct walker *walker)
+{
+    return node_value(walker->leaf, walker->index);
+}
+
+#endif

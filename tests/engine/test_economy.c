@@ -1,0 +1,114 @@
+/* What makes the engine fast, counted and not timed. Also runs under the sanitizers. */
+#include "engine/system.h"
+#include "tests/engine/support/harness.h"
+
+static void recurring_strings_are_stored_about_once_in_a_leaf(void **state)
+{
+    (void)state;
+    enum {
+        KEYS = 20000,
+        DISTINCT_VALUES = 48,
+        VALUE_BYTES = 20,
+        ENTRY_BYTES = 6
+    };
+    struct sim *sim = sim_seeded(1);
+    hail_options options = hail_default_options();
+    options.create = options.manual_tick = true;
+    options.pool_bytes = 1 << 20;
+    options.system = sim_system(sim);
+    hail_db *db = must_open(SIM_DATABASE, &options);
+    for (unsigned i = 0; i < KEYS; i++) {
+        char key[16], value[VALUE_BYTES + 1];
+        snprintf(key, sizeof key, "%05u", i * 7919 % KEYS);
+        snprintf(value, sizeof value, "%0*u", VALUE_BYTES, i * 31 % DISTINCT_VALUES);
+        must_put(db, key, value);
+    }
+    hail_level_report leaves = must_be_sound(db).levels[0];
+    uint64_t once_each = DISTINCT_VALUES * (VALUE_BYTES + 1) + options.block_bytes / 16;
+    assert_in_range(leaves.used_bytes - (uint64_t)KEYS * ENTRY_BYTES, 1,
+                    leaves.nodes * once_each * 5 / 4);
+    assert_in_range(leaves.nodes, 1, KEYS / 250);
+    must_close(db);
+    sim_free(sim);
+}
+
+static struct {
+    hail_db *writer;
+    uint64_t journal_writes;
+} during_sync;
+
+static int write_rows_and_sync(void *context, int file, hail_reason reason)
+{
+    hail_db *db = during_sync.writer;
+    if (db != NULL) {
+        during_sync.writer = NULL;
+        uint64_t before = statistics_of(db).journal_writes;
+        put_rows(db, 1, 300); /* about half the journal buffer */
+        during_sync.journal_writes = statistics_of(db).journal_writes - before;
+    }
+    return hail_linux_system()->sync(context, file, reason);
+}
+
+static void others_write_the_journal_while_one_syncs_it(void **state)
+{
+    (void)state;
+    struct hail_system system = *hail_linux_system();
+    system.sync = write_rows_and_sync;
+    hail_options options = tiny_options(NULL);
+    options.pool_bytes = 1 << 20;
+    options.manual_tick = true;
+    options.system = &system;
+    hail_db *syncer = must_open("test.db", &options);
+    hail_db *writer = must_open("test.db", &options);
+    put_rows(syncer, 0, 1);
+    during_sync.writer = writer;
+    assert_ok(syncer, hail_sync(syncer));
+    assert_true(during_sync.journal_writes >= 2);
+
+    /* That sync began too early to vouch for them. */
+    uint64_t syncs = statistics_of(writer).journal_syncs;
+    assert_ok(writer, hail_sync(writer));
+    assert_int_equal(statistics_of(writer).journal_syncs, syncs + 1);
+    must_close(writer);
+    must_close(syncer);
+}
+
+static void scan_until_misses(hail_db *db, hail_cursor *cursor, uint64_t misses)
+{
+    hail_bytes key, value;
+    while (statistics_of(db).pool_misses < misses)
+        assert_ok(db, hail_cursor_next(cursor, &key, &value));
+}
+
+static void a_block_whose_eviction_would_cost_a_sync_gets_one_more_lap(void **state)
+{
+    (void)state;
+    struct sim *sim = sim_seeded(1);
+    hail_options options = tiny_options(sim);
+    hail_db *db = must_open(SIM_DATABASE, &options);
+    put_rows(db, 0, 2000);
+    assert_ok(db, hail_epoch(db));
+    assert_int_equal(must_count_rows(db), 2000); /* cools the inner nodes */
+    put_rows(db, 1, 2);
+    hail_statistics before = statistics_of(db);
+
+    hail_cursor *cursor = NULL;
+    assert_ok(db, hail_cursor_open(db, &cursor));
+    scan_until_misses(db, cursor, before.pool_misses + before.pool_blocks);
+    assert_int_equal(statistics_of(db).journal_syncs, before.journal_syncs);
+    scan_until_misses(db, cursor, before.pool_misses + before.pool_blocks * 3);
+    assert_int_equal(statistics_of(db).journal_syncs, before.journal_syncs + 1);
+    hail_cursor_close(cursor);
+    must_close(db);
+    sim_free(sim);
+}
+
+int main(int argc, char **argv)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(recurring_strings_are_stored_about_once_in_a_leaf),
+        scratch_test(others_write_the_journal_while_one_syncs_it),
+        cmocka_unit_test(a_block_whose_eviction_would_cost_a_sync_gets_one_more_lap),
+    };
+    return RUN_CHOSEN_TESTS(tests, argc, argv);
+}
