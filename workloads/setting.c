@@ -1,0 +1,194 @@
+/* Moves values between text, the fields that a table of settings describes, and JSON. */
+#include "workloads/setting.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+const struct setting *setting_find(const struct setting *table, const char *name)
+{
+    for (; table && table->name; table++) {
+        if (text_same_name(table->name, name))
+            return table;
+        for (const char *const *alias = table->aliases; alias && *alias; alias++)
+            if (text_same_name(*alias, name))
+                return table;
+    }
+    return NULL;
+}
+
+static int choice_index(const char *const *choices, const char *name)
+{
+    for (int i = 0; choices[i]; i++)
+        if (text_same_name(choices[i], name))
+            return i;
+    return -1;
+}
+
+static bool parse_choice(const char *const *choices, const char *text, int *index,
+                         struct failure *why)
+{
+    char *name = text_trimmed(text);
+    int found = choice_index(choices, name);
+    free(name);
+    bool on;
+    if (found < 0 && parse_switch(text, &on, why)) /* --journal no */
+        found = choice_index(choices, on ? "on" : "off");
+    if (found >= 0) {
+        *index = found;
+        return true;
+    }
+    char *names = NULL;
+    for (size_t i = 0; choices[i]; i++)
+        text_append(&names, "%s%s", i ? ", " : "", choices[i]);
+    const char *closest = text_closest(text, choices);
+    if (closest)
+        text_append(&names, "; did you mean %s?", closest);
+    failure_set(why, 0, "'%s' is not one of %s", text, names ? names : "no choices");
+    free(names);
+    return false;
+}
+
+static char *format_exact_size(uint64_t bytes)
+{
+    static const char *const units[] = {"", "k", "M", "G", "T"};
+    size_t unit = 0;
+    for (; bytes && bytes % KIB == 0 && unit < 4; unit++)
+        bytes /= KIB;
+    return text_format("%" PRIu64 "%s", bytes, units[unit]);
+}
+
+static bool within_limits(const struct setting *setting, const char *text, double value,
+                          struct failure *why)
+{
+    bool low = value < setting->min;
+    if (!low && (setting->max <= 0 || value <= setting->max))
+        return true;
+    double limit = low ? setting->min : setting->max;
+    char *shown = setting->kind == SETTING_SIZE ? format_exact_size((uint64_t)limit)
+                                                : text_format("%.15g", limit);
+    failure_set(why, 0, "'%s' is too %s; the %s is %s", text, low ? "small" : "large",
+                low ? "least" : "most", shown);
+    free(shown);
+    return false;
+}
+
+static bool parse_field(const struct setting *setting, const char *text, void *field,
+                        struct failure *why)
+{
+    switch (setting->kind) {
+    case SETTING_FLAG:
+    case SETTING_SWITCH:
+        return parse_switch(text, field, why);
+    case SETTING_COUNT:
+    case SETTING_SIZE:
+        return (setting->kind == SETTING_SIZE ? parse_size : parse_count)(text, field, why) &&
+               within_limits(setting, text, (double)*(uint64_t *)field, why);
+    case SETTING_SECONDS:
+    case SETTING_REAL:
+        return (setting->kind == SETTING_REAL ? parse_real : parse_seconds)(text, field, why) &&
+               within_limits(setting, text, *(double *)field, why);
+    case SETTING_CHOICE:
+        return parse_choice(setting->choices, text, field, why);
+    case SETTING_RANGE:
+        return parse_range(text, field, why) &&
+               within_limits(setting, text, (double)((struct range *)field)->last, why);
+    case SETTING_TEXT:
+        *(const char **)field = text;
+        return true;
+    case SETTING_TEXTS:
+        text_list_add(field, text);
+        return true;
+    }
+    return false;
+}
+
+bool setting_parse(const struct setting *setting, const char *text, void *values,
+                   struct failure *why)
+{
+    return parse_field(setting, text, (char *)values + setting->offset, why) ||
+           failed_while(why, "--%s", setting->name);
+}
+
+char *setting_format(const struct setting *setting, const void *values)
+{
+    const void *field = setting_field(setting, values);
+    const struct range *range = field;
+    switch (setting->kind) {
+    case SETTING_FLAG:
+    case SETTING_SWITCH:
+        return text_copy(*(const bool *)field ? "on" : "off");
+    case SETTING_COUNT:
+        return text_format("%" PRIu64, *(const uint64_t *)field);
+    case SETTING_SIZE:
+        return format_exact_size(*(const uint64_t *)field);
+    case SETTING_SECONDS:
+    case SETTING_REAL:
+        return text_format("%.15g", *(const double *)field);
+    case SETTING_CHOICE:
+        return text_copy(setting->choices[*(const int *)field]);
+    case SETTING_RANGE:
+        return text_format("%" PRIu64 ":%" PRIu64, range->first, range->last);
+    case SETTING_TEXT:
+        return text_copy(*(const char *const *)field ? *(const char *const *)field : "");
+    case SETTING_TEXTS:
+        break;
+    }
+    return text_list_join(field, ",");
+}
+
+bool setting_applies(const struct setting *setting, const void *values)
+{
+    return !setting->applies || setting->applies(values);
+}
+
+void settings_preset(const struct setting *table, void *values)
+{
+    for (; table && table->name; table++) {
+        struct failure why;
+        if (table->preset && !setting_parse(table, table->preset, values, &why)) {
+            fprintf(stderr, "collatzbench: a default is wrong: %s\n", why.text);
+            abort();
+        }
+    }
+}
+
+static void setting_to_json(const struct setting *setting, const void *values, json_t *object)
+{
+    const void *field = setting_field(setting, values);
+    switch (setting->kind) {
+    case SETTING_FLAG:
+    case SETTING_SWITCH:
+        json_set_bool(object, setting->key, *(const bool *)field);
+        break;
+    case SETTING_COUNT:
+    case SETTING_SIZE:
+        json_set_count(object, setting->key, *(const uint64_t *)field);
+        break;
+    case SETTING_SECONDS:
+    case SETTING_REAL:
+        json_set_real(object, setting->key, *(const double *)field);
+        break;
+    case SETTING_RANGE:
+        break;
+    default: {
+        char *text = setting_format(setting, values);
+        json_set_text(object, setting->key, text);
+        free(text);
+    }
+    }
+}
+
+void settings_to_json(const struct setting *table, const void *values, json_t *object)
+{
+    for (; table && table->name; table++)
+        if (setting_applies(table, values))
+            setting_to_json(table, values, object);
+}
+
+void settings_free(const struct setting *table, void *values)
+{
+    for (; table && table->name; table++)
+        if (table->kind == SETTING_TEXTS)
+            text_list_free((void *)((char *)values + table->offset));
+}

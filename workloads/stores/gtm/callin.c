@@ -1,0 +1,189 @@
+/* Finds GT.M, loads it, and calls the entry points of store.m. */
+#include "workloads/stores/gtm/callin.h"
+#include "workloads/support/file.h"
+#include "workloads/support/memory.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <glob.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static const char routine_text[] = {
+#include "gtm_routine.inc" /* The bytes of store.m, from the build. */
+};
+
+static const char *const entry_names[GTM_ENTRIES] = {
+    [GTM_GET] = "get",   [GTM_PUT] = "put",     [GTM_SCAN] = "scan",   [GTM_COMMIT] = "commit",
+    [GTM_SYNC] = "sync", [GTM_EPOCH] = "epoch", [GTM_STATS] = "stats", [GTM_REORG] = "reorg",
+};
+
+/* The manual's gtm_string_t and ci_name_descriptor. */
+struct m_string {
+    long length;
+    const void *address;
+};
+
+struct m_entry {
+    struct m_string name;
+    void *handle;
+};
+
+/* One for the process, as GT.M itself is. */
+static struct {
+    int (*call)(struct m_entry *entry, ...);
+    int (*exit)(void);
+    void (*status)(char *message, int size);
+    struct m_entry entries[GTM_ENTRIES];
+    char *reply;
+} gtm;
+
+static bool holds_gtm(const char *directory)
+{
+    char *library = path_join(directory, "libgtmshr.so");
+    bool found = path_exists(library);
+    free(library);
+    return found;
+}
+
+const char *gtm_installation(void)
+{
+    static _Thread_local char directory[PATH_MAX];
+    const char *chosen = getenv("gtm_dist");
+    if (chosen && *chosen)
+        return holds_gtm(chosen) ? realpath(chosen, directory) : NULL;
+    glob_t found = {0};
+    const char *newest = NULL;
+    if (glob("/usr/{local/lib,lib,lib/*}/fis-gtm/V*", GLOB_BRACE, NULL, &found) == 0)
+        for (size_t i = 0; i < found.gl_pathc; i++)
+            if (holds_gtm(found.gl_pathv[i]))
+                newest = realpath(found.gl_pathv[i], directory);
+    globfree(&found);
+    return newest;
+}
+
+static bool write_file(const char *directory, const char *name, const char *text, size_t bytes,
+                       struct failure *why)
+{
+    char *path = path_join(directory, name);
+    bool written = file_replace(path, text, bytes, why);
+    free(path);
+    return written;
+}
+
+bool gtm_write_routine(const char *directory, struct failure *why)
+{
+    char *table = NULL;
+    for (int i = 0; i < GTM_ENTRIES; i++)
+        text_append(&table, "%s: gtm_string_t* %s^store(I:gtm_string_t*, I:gtm_string_t*)\n",
+                    entry_names[i], entry_names[i]);
+    bool written = write_file(directory, "store.m", routine_text, sizeof routine_text, why) &&
+                   write_file(directory, "store.ci", table, strlen(table), why);
+    free(table);
+    return written;
+}
+
+/* Takes over `value`. */
+static bool set_variable(const char *name, char *value)
+{
+    bool set = setenv(name, value, 1) == 0;
+    free(value);
+    return set;
+}
+
+bool gtm_set_environment(const char *directory, struct failure *why)
+{
+    /* GT.M splits these settings at spaces and brackets, so they name the directory by a
+     * descriptor, which stays open for GT.M's programs to inherit. */
+    int here = open(directory, O_RDONLY | O_DIRECTORY);
+    char *absolute = here < 0 ? NULL : realpath(directory, NULL);
+    if (!absolute)
+        return failed_errno(why, "cannot open %s", directory);
+    const char *installation = gtm_installation();
+    bool set = set_variable("gtm_dist", text_copy(installation)) &&
+               set_variable("gtmroutines",
+                            text_format("/proc/self/fd/%d %s/libgtmutil.so", here, installation)) &&
+               set_variable("gtmgbldir", text_format("/proc/self/fd/%d/gtm.gld", here)) &&
+               set_variable("GTMCI", text_format("/proc/self/fd/%d/store.ci", here)) &&
+               set_variable("store_file", path_join(absolute, GTM_DATABASE_NAME)) &&
+               set_variable("gtm_chset", text_copy("M")) && /* Strings are bytes. */
+               /* Or it would turn journaling off, and go on, when the journal's disk is full. */
+               set_variable("gtm_error_on_jnl_file_lost", text_copy("1")) &&
+               set_variable("SHELL", text_copy("/bin/sh"));
+    free(absolute);
+    return set || failed_errno(why, "cannot set the environment");
+}
+
+static bool failed_in_gtm(struct failure *why)
+{
+    gtm.status(why->text, sizeof why->text);
+    const char *message = strchr(why->text, '%'); /* After a number and a place in store.m. */
+    if (message)
+        memmove(why->text, message, strlen(message) + 1);
+    if (strstr(why->text, "GBLOFLOW") || strstr(why->text, "JNLEXTEND")) /* A file cannot grow. */
+        failure_prefix(why, "%s", strerror(ENOSPC));
+    return false;
+}
+
+/* GT.M would reconfigure a terminal on standard input, and decide for itself what Ctrl-C or a
+ * request to end means. So it starts without the one, and we take the others back. */
+static bool initialise(int (*init)(void), struct failure *why)
+{
+    static const int ours[] = {SIGINT, SIGTERM, SIGHUP};
+    struct sigaction actions[COUNT_OF(ours)];
+    int input = dup(STDIN_FILENO); /* There may be none. */
+    int nothing = open("/dev/null", O_RDONLY);
+    bool started = (nothing >= 0 && dup2(nothing, STDIN_FILENO) >= 0) ||
+                   failed_errno(why, "cannot open /dev/null");
+    for (size_t i = 0; i < COUNT_OF(ours); i++)
+        (void)sigaction(ours[i], NULL, &actions[i]); /* Fails only for a bad number. */
+    started = started && (init() == 0 || failed_in_gtm(why));
+    for (size_t i = 0; i < COUNT_OF(ours); i++)
+        (void)sigaction(ours[i], &actions[i], NULL);
+    if (input >= 0 && (dup2(input, STDIN_FILENO) < 0 || close(input) != 0))
+        started = failed_errno(why, "cannot restore standard input");
+    if (nothing > STDIN_FILENO)
+        (void)close(nothing);
+    return started;
+}
+
+bool gtm_start(struct failure *why)
+{
+    if (gtm.reply)
+        return failed(why, "a process can attach only once");
+    char *path = path_join(gtm_installation(), "libgtmshr.so");
+    void *library = dlopen(path, RTLD_NOW);
+    free(path);
+    if (!library)
+        return failed(why, "%s", dlerror());
+    int (*init)(void) = (int (*)(void))dlsym(library, "gtm_init");
+    gtm.call = (int (*)(struct m_entry *, ...))dlsym(library, "gtm_cip");
+    gtm.exit = (int (*)(void))dlsym(library, "gtm_exit");
+    gtm.status = (void (*)(char *, int))dlsym(library, "gtm_zstatus");
+    if (!init || !gtm.call || !gtm.exit || !gtm.status)
+        return failed(why, "libgtmshr.so lacks the call-in interface");
+    for (int i = 0; i < GTM_ENTRIES; i++)
+        gtm.entries[i].name = (struct m_string){(long)strlen(entry_names[i]), entry_names[i]};
+    gtm.reply = memory_allocate(GTM_STRING_MAX, 1);
+    return initialise(init, why);
+}
+
+bool gtm_call(enum gtm_entry entry, struct store_bytes first, struct store_bytes second,
+              struct store_bytes *reply, struct failure *why)
+{
+    struct m_string returned = {GTM_STRING_MAX, gtm.reply};
+    struct m_string arguments[] = {{(long)first.size, first.data},
+                                   {(long)second.size, second.data}};
+    if (gtm.call(&gtm.entries[entry], &returned, &arguments[0], &arguments[1]) != 0)
+        return failed_in_gtm(why);
+    *reply = (struct store_bytes){gtm.reply, (size_t)returned.length};
+    return true;
+}
+
+bool gtm_stop(struct failure *why)
+{
+    return !gtm.exit || gtm.exit() == 0 || failed_in_gtm(why);
+}

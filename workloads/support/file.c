@@ -1,0 +1,196 @@
+/* Small files and directories of the program. */
+#include "workloads/support/file.h"
+
+#include "workloads/support/clock.h"
+#include "workloads/support/memory.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+char *path_join(const char *directory, const char *name)
+{
+    return text_format("%s%s%s", directory, text_ends_with(directory, "/") ? "" : "/", name);
+}
+
+bool path_exists(const char *path)
+{
+    struct stat status;
+    return lstat(path, &status) == 0;
+}
+
+bool path_is_directory(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+char *descriptor_read(int descriptor, size_t *bytes, struct failure *why)
+{
+    size_t used = 0, capacity = 4096;
+    char *text = memory_allocate(capacity, 1);
+    for (;;) {
+        ssize_t got = read(descriptor, text + used, capacity - used - 1);
+        if (got == 0)
+            break;
+        if (got < 0 && errno != EINTR) {
+            failure_set(why, 0, "%s", strerror(errno));
+            free(text);
+            return NULL;
+        }
+        used += got > 0 ? (size_t)got : 0;
+        if (used + 1 == capacity)
+            text = memory_resize(text, capacity *= 2, 1);
+    }
+    text[used] = '\0';
+    if (bytes)
+        *bytes = used;
+    return text;
+}
+
+char *file_read(const char *path, size_t *bytes, struct failure *why)
+{
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) {
+        failure_set(why, errno, "cannot read %s", path);
+        return NULL;
+    }
+    char *text = descriptor_read(descriptor, bytes, why);
+    close(descriptor);
+    if (!text)
+        failure_prefix(why, "cannot read %s", path);
+    return text;
+}
+
+bool descriptor_write(int descriptor, const void *data, size_t bytes)
+{
+    for (size_t done = 0; done < bytes;) {
+        ssize_t wrote = write(descriptor, (const char *)data + done, bytes - done);
+        if (wrote < 0 && errno != EINTR)
+            return false;
+        done += wrote > 0 ? (size_t)wrote : 0;
+    }
+    return true;
+}
+
+/* Closes in any case, and keeps the errno of the first failure. */
+static bool close_after(int descriptor, bool succeeded)
+{
+    int cause = errno;
+    bool closed = close(descriptor) == 0;
+    if (!succeeded)
+        errno = cause;
+    return succeeded && closed;
+}
+
+bool file_replace(const char *path, const void *data, size_t bytes, struct failure *why)
+{
+    char *draft = text_format("%s.%" PRIx64 ".new", path, clock_now_ns());
+    int descriptor = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    bool done = descriptor >= 0 &&
+                close_after(descriptor, descriptor_write(descriptor, data, bytes) &&
+                                            fdatasync(descriptor) == 0) &&
+                rename(draft, path) == 0;
+    if (!done) {
+        failure_set(why, errno, "cannot write %s", path);
+        if (descriptor >= 0)
+            unlink(draft);
+    }
+    free(draft);
+    return done;
+}
+
+bool file_poke(const char *path, const char *text, struct failure *why)
+{
+    int descriptor = open(path, O_WRONLY | O_TRUNC | O_CLOEXEC);
+    if (descriptor >= 0 &&
+        close_after(descriptor, descriptor_write(descriptor, text, strlen(text))))
+        return true;
+    return failed_errno(why, "cannot write '%s' to %s", text, path);
+}
+
+bool directory_create(const char *path, struct failure *why)
+{
+    char *partial = text_format("%s/", path);
+    bool done = true;
+    for (char *slash = strchr(partial + 1, '/'); done && slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        done = path_is_directory(partial) || mkdir(partial, 0777) == 0 ||
+               (errno == EEXIST && path_is_directory(partial)) ||
+               failed_errno(why, "cannot create the directory %s", partial);
+        *slash = '/';
+    }
+    free(partial);
+    return done && (*path || failed(why, "a directory needs a name"));
+}
+
+char *directory_create_fresh(const char *parent, const char *prefix, struct failure *why)
+{
+    char *path = path_join(parent, prefix);
+    text_append(&path, "XXXXXX");
+    if (mkdtemp(path))
+        return path;
+    failure_set(why, errno, "cannot create a directory in %s", parent);
+    free(path);
+    return NULL;
+}
+
+bool directory_list(const char *path, struct text_list *names, struct failure *why)
+{
+    struct dirent **entries;
+    int count = scandir(path, &entries, NULL, alphasort);
+    if (count < 0)
+        return failed_errno(why, "cannot list %s", path);
+    for (int i = 0; i < count; i++) {
+        if (strcmp(entries[i]->d_name, ".") != 0 && strcmp(entries[i]->d_name, "..") != 0)
+            text_list_add(names, entries[i]->d_name);
+        free(entries[i]);
+    }
+    free(entries);
+    return true;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
+{
+    (void)status, (void)type, (void)walk;
+    return remove(path) == 0 || errno == ENOENT ? 0 : -1;
+}
+
+bool directory_remove(const char *path, struct failure *why)
+{
+    enum {
+        OPEN_DIRECTORIES = 16
+    };
+    if (!path_exists(path))
+        return true;
+    /* FTW_MOUNT is not used: on overlayfs a file's device differs from its directory's. */
+    return nftw(path, remove_entry, OPEN_DIRECTORIES, FTW_DEPTH | FTW_PHYS) == 0 ||
+           failed_errno(why, "cannot remove %s", path);
+}
+
+uint64_t directory_allocated_bytes(const char *path)
+{
+    struct stat status;
+    if (lstat(path, &status) != 0)
+        return 0;
+    if (!S_ISDIR(status.st_mode))
+        return (uint64_t)status.st_blocks * S_BLKSIZE;
+    struct failure ignored;
+    struct text_list names = {0};
+    uint64_t bytes = 0;
+    if (directory_list(path, &names, &ignored)) {
+        for (size_t i = 0; i < names.count; i++) {
+            char *entry = path_join(path, names.items[i]);
+            bytes += directory_allocated_bytes(entry);
+            free(entry);
+        }
+    }
+    text_list_free(&names);
+    return bytes;
+}

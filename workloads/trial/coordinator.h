@@ -1,0 +1,37 @@
+/* What trial.c and phase.c share: the coordinator's own state. */
+#ifndef WORKLOADS_TRIAL_COORDINATOR_H
+#define WORKLOADS_TRIAL_COORDINATOR_H
+
+#include "workloads/trial/crew.h"
+#include "workloads/trial/samples.h"
+#include "workloads/trial/trial.h"
+
+/* What the timed phases add up to. */
+struct timed_totals {
+    unsigned phases;
+    double elapsed_s;
+    uint64_t counts[WORKLOAD_COUNTS_MAX];
+    struct histogram latencies[WORKLOAD_LATENCIES_MAX];
+    double busy_s, cpu_s, read_s, write_s, sync_s, lock_s;
+    struct samples samples;
+    json_t *epochs;
+};
+
+struct coordinator {
+    const struct trial_host *host;
+    struct crew *crew;
+    crew_task *_Atomic *work; /* shared: the current phase's */
+    struct store store;
+    struct store_stats stats; /* the latest */
+    struct histogram phase_latencies[WORKLOAD_LATENCIES_MAX];
+    struct timed_totals timed;
+};
+
+/* Tells the watching process what goes on now. */
+void coordinator_announce(struct coordinator *coordinator, const char *activity, uint64_t goal,
+                          uint64_t deadline_ns);
+
+/* Adds elapsed_s, latency_us, time_split_s, samples and epochs. */
+void timed_totals_to_json(const struct trial *trial, json_t *result);
+
+#endif

@@ -1,0 +1,257 @@
+/* One phase of a trial: the workers work, and the coordinator keeps the time and takes samples. */
+#include "workloads/trial/coordinator.h"
+
+#include "workloads/support/clock.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#define TICK_NS (50 * NS_PER_MS)
+
+enum {
+    EPOCHS_LISTED_MAX = 1000
+};
+
+struct running_phase {
+    struct trial *trial;
+    const struct phase *phase;
+    uint64_t start_ns, deadline_ns;
+    bool deadline_passed;
+    struct store_stats stats_at_start;
+    struct histogram sampled_latency; /* as it was at the last sample */
+    double epoch_start_s;             /* of the epoch in progress */
+};
+
+void coordinator_announce(struct coordinator *coordinator, const char *activity, uint64_t goal,
+                          uint64_t deadline_ns)
+{
+    struct trial_status *status = coordinator->host->status;
+    status->since_ns = 0;
+    snprintf(status->activity, sizeof status->activity, "%s", activity);
+    status->done = 0;
+    status->goal = goal;
+    status->deadline_ns = deadline_ns;
+    status->since_ns = clock_now_ns();
+}
+
+static bool work_and_publish(struct worker *worker, struct failure *why)
+{
+    crew_task *work = *worker->trial->coordinator->work;
+    struct failure later;
+    bool worked = work(worker, why);
+    /* After a failure too, since other workers may be waiting for this one's batch. */
+    bool published = !worker->store || store_succeeded(worker->store, store_publish(worker->store),
+                                                       worked ? why : &later);
+    return worked && published;
+}
+
+/* Seconds of timed phases so far. */
+static double timed_s(const struct running_phase *running, uint64_t now_ns)
+{
+    return running->trial->coordinator->timed.elapsed_s +
+           seconds_from_ns(now_ns - running->start_ns);
+}
+
+static void take_sample(struct running_phase *running, uint64_t now_ns)
+{
+    struct coordinator *coordinator = running->trial->coordinator;
+    struct crew_totals totals = crew_totals(coordinator->crew);
+    struct sample sample = {.t_s = timed_s(running, now_ns),
+                            .epochs = coordinator->stats.epochs_completed};
+    snprintf(sample.phase, sizeof sample.phase, "%s", running->phase->name);
+    for (size_t which = 0; which < WORKLOAD_COUNTS_MAX; which++)
+        sample.counts[which] = coordinator->timed.counts[which] + totals.counts[which];
+    if (running->trial->workload->latency_over_time) {
+        struct histogram now, interval;
+        crew_merge_latency(coordinator->crew, 0, &now);
+        histogram_since(&interval, &now, &running->sampled_latency);
+        running->sampled_latency = now;
+        sample.has_latency = interval.count > 0;
+        sample.p50_ns = histogram_percentile_ns(&interval, 50);
+        sample.p99_ns = histogram_percentile_ns(&interval, 99);
+        sample.max_ns = interval.max_ns;
+    }
+    samples_add(&coordinator->timed.samples, &sample);
+}
+
+/* Reads the store's counters, and notes the epochs that began or ended since the last time. */
+static bool read_store(struct running_phase *running, bool note_epochs, struct failure *why)
+{
+    struct store *store = running->trial->store;
+    struct coordinator *coordinator = running->trial->coordinator;
+    struct store_stats *stats = &coordinator->stats;
+    uint64_t begun = stats->epochs_begun, completed = stats->epochs_completed;
+    if (store && !store_succeeded(store, store_read_stats(store, stats), why))
+        return false;
+    if (!note_epochs)
+        return true;
+    double now_s = timed_s(running, clock_now_ns());
+    if (stats->epochs_completed > completed &&
+        json_array_size(coordinator->timed.epochs) < EPOCHS_LISTED_MAX) {
+        double start_s = begun > completed ? running->epoch_start_s : now_s;
+        json_array_append_new(coordinator->timed.epochs,
+                              json_pack("{sfsf}", "start_s", start_s, "end_s", now_s));
+    }
+    if (stats->epochs_begun > begun)
+        running->epoch_start_s = now_s;
+    return true;
+}
+
+static bool tick(struct running_phase *running, struct failure *why)
+{
+    const struct phase *phase = running->phase;
+    struct coordinator *coordinator = running->trial->coordinator;
+    const struct trial_host *host = coordinator->host;
+    if (host->status->interrupted)
+        return failed(why, "interrupted");
+    if (!read_store(running, !phase->untimed, why))
+        return false;
+    uint64_t now_ns = clock_now_ns();
+    host->status->done = crew_totals(coordinator->crew).counts[0];
+    if (!phase->untimed && samples_are_due(&coordinator->timed.samples, timed_s(running, now_ns)))
+        take_sample(running, now_ns);
+    if (host->tick)
+        host->tick(host->context, running->trial->store ? &coordinator->stats : NULL);
+    return !phase->tick || phase->tick(running->trial, phase->context, why);
+}
+
+static bool watch_until_done(struct running_phase *running, struct failure *why)
+{
+    struct crew *crew = running->trial->coordinator->crew;
+    uint64_t tick_ns = running->start_ns + TICK_NS;
+    for (;;) {
+        bool deadline_next =
+            running->deadline_ns && !running->deadline_passed && running->deadline_ns < tick_ns;
+        if (crew_wait(crew, deadline_next ? running->deadline_ns : tick_ns))
+            return crew_is_sound(crew, why);
+        uint64_t now_ns = clock_now_ns();
+        if (running->deadline_ns && now_ns >= running->deadline_ns) {
+            running->deadline_passed = true;
+            crew_stop(crew);
+        }
+        if (now_ns < tick_ns)
+            continue;
+        tick_ns = now_ns + TICK_NS;
+        if (crew_is_sound(crew, why) && !tick(running, why))
+            crew_abandon(crew, why);
+    }
+}
+
+/* An engine may share its waits out by estimate, so a total can shrink a little. */
+static double growth_s(uint64_t before_ns, uint64_t after_ns)
+{
+    return after_ns > before_ns ? seconds_from_ns(after_ns - before_ns) : 0;
+}
+
+static void add_to_timed_totals(struct running_phase *running, const struct crew_totals *totals)
+{
+    struct coordinator *coordinator = running->trial->coordinator;
+    struct timed_totals *timed = &coordinator->timed;
+    const struct store_stats *before = &running->stats_at_start, *after = &coordinator->stats;
+    /* A tick may have come between the last worker's end and our hearing of it. */
+    double end_s = timed_s(running, totals->last_end_ns);
+    if (timed->samples.count && timed->samples.points[timed->samples.count - 1].t_s >= end_s)
+        timed->samples.points[timed->samples.count - 1].t_s = end_s;
+    else
+        take_sample(running, totals->last_end_ns);
+
+    timed->elapsed_s = end_s;
+    for (size_t which = 0; which < WORKLOAD_COUNTS_MAX; which++)
+        timed->counts[which] += totals->counts[which];
+    for (size_t which = 0; which < workload_latency_count(running->trial->workload); which++)
+        histogram_merge(&timed->latencies[which], &coordinator->phase_latencies[which]);
+    timed->busy_s += totals->busy_s;
+    /* An engine that times its own calls has counted the kernel's CPU time in them. */
+    timed->cpu_s += totals->user_cpu_s + (after->has_waits ? 0 : totals->system_cpu_s);
+    timed->read_s += growth_s(before->read_wait_ns, after->read_wait_ns);
+    timed->write_s += growth_s(before->write_wait_ns, after->write_wait_ns);
+    timed->sync_s += growth_s(before->sync_wait_ns, after->sync_wait_ns);
+    timed->lock_s += growth_s(before->lock_wait_ns, after->lock_wait_ns);
+}
+
+static bool prepare(struct running_phase *running, struct failure *why)
+{
+    struct trial *trial = running->trial;
+    struct coordinator *coordinator = trial->coordinator;
+    const struct trial_host *host = coordinator->host;
+    if (host->status->interrupted)
+        return failed(why, "interrupted");
+    if (trial->store && !store_succeeded(trial->store, store_publish(trial->store), why))
+        return false;
+    if (!running->phase->untimed && coordinator->timed.phases++ == 0 && host->ready &&
+        !host->ready(host->context, why))
+        return false;
+    if (!read_store(running, false, why))
+        return false;
+    running->stats_at_start = coordinator->stats;
+    running->epoch_start_s = coordinator->timed.elapsed_s;
+    *coordinator->work = running->phase->work;
+    return true;
+}
+
+bool trial_run_phase(struct trial *trial, const struct phase *phase, struct phase_outcome *outcome,
+                     struct failure *why)
+{
+    struct coordinator *coordinator = trial->coordinator;
+    struct running_phase running = {.trial = trial, .phase = phase};
+    if (!prepare(&running, why))
+        return false;
+
+    bool limited = !phase->untimed && trial->time_limit_s > 0 &&
+                   (phase->duration_s <= 0 || trial->time_limit_s < phase->duration_s);
+    uint64_t allowed_ns = ns_from_seconds(limited ? trial->time_limit_s : phase->duration_s);
+    running.start_ns = crew_begin(coordinator->crew, work_and_publish);
+    running.deadline_ns = allowed_ns ? running.start_ns + allowed_ns : 0;
+    coordinator_announce(coordinator, phase->name, phase->goal, running.deadline_ns);
+    if (!watch_until_done(&running, why) || !read_store(&running, !phase->untimed, why))
+        return false;
+
+    struct crew_totals totals = crew_totals(coordinator->crew);
+    for (size_t which = 0; which < workload_latency_count(trial->workload); which++)
+        crew_merge_latency(coordinator->crew, which, &coordinator->phase_latencies[which]);
+    if (!phase->untimed)
+        add_to_timed_totals(&running, &totals);
+    if (outcome) {
+        *outcome = (struct phase_outcome){
+            .start_ns = running.start_ns,
+            .elapsed_s = seconds_from_ns(totals.last_end_ns - running.start_ns),
+            .cpu_s = totals.user_cpu_s + totals.system_cpu_s,
+            .time_limited = limited && running.deadline_passed,
+            .latencies = coordinator->phase_latencies};
+        memcpy(outcome->counts, totals.counts, sizeof outcome->counts);
+    }
+    return true;
+}
+
+static void add_time_split(const struct trial *trial, json_t *result)
+{
+    const struct timed_totals *timed = &trial->coordinator->timed;
+    json_t *split = json_child_object(result, "time_split_s");
+    json_set_real(split, "cpu", timed->cpu_s);
+    if (trial->coordinator->stats.has_waits) {
+        json_set_real(split, "read", timed->read_s);
+        json_set_real(split, "write", timed->write_s);
+        json_set_real(split, "sync", timed->sync_s);
+        json_set_real(split, "lock", timed->lock_s);
+    }
+    double known_s = timed->cpu_s + timed->read_s + timed->write_s + timed->sync_s + timed->lock_s;
+    json_set_real(split, "other", fmax(0, timed->busy_s - known_s));
+}
+
+void timed_totals_to_json(const struct trial *trial, json_t *result)
+{
+    const struct timed_totals *timed = &trial->coordinator->timed;
+    json_set_real(result, "elapsed_s", timed->elapsed_s);
+    if (trial->store_config)
+        add_time_split(trial, result);
+
+    json_t *latencies = json_child_object(result, "latency_us");
+    for (size_t which = 0; which < workload_latency_count(trial->workload); which++)
+        if (timed->latencies[which].count)
+            json_object_set_new(latencies, trial->workload->latencies[which],
+                                histogram_to_json(&timed->latencies[which]));
+    json_object_set_new(result, "samples", samples_to_json(&timed->samples, trial->workload));
+    if (json_array_size(timed->epochs))
+        json_object_set(result, "epochs", timed->epochs);
+}

@@ -1,0 +1,163 @@
+/* What a workload is, and what the runner does for it.
+ *
+ * A *case* is one combination of settings and a target; a *trial* is one run of a case. Each
+ * trial has a fresh process, the coordinator, and fresh directories. The coordinator
+ *
+ *     starts the workers, creates the store, and has every worker attach to it;
+ *     calls run(), which calls trial_run_phase() once or several times;
+ *     ends the workers, and times the store's final flush as close_s;
+ *     reopens the store and calls verify(), outside all timing.
+ *
+ * Workers are forked before run() is called (or are threads, for an engine that needs them), so
+ * whatever they and run() must share goes into trial->shared. */
+#ifndef WORKLOADS_WORKLOAD_H
+#define WORKLOADS_WORKLOAD_H
+
+#include "workloads/setting.h"
+#include "workloads/store.h"
+#include "workloads/support/histogram.h"
+
+#include <stdatomic.h>
+
+enum {
+    WORKLOAD_COUNTS_MAX = 8,
+    WORKLOAD_LATENCIES_MAX = 8,
+    WORKLOAD_WORKERS_MAX = 1000,
+};
+
+struct trial_target {
+    const char *directory; /* fresh and ours; while planning, the --fs directory itself */
+    const char *label;     /* what to call it in results */
+};
+
+struct trial {
+    const struct workload *workload;
+    const void *settings; /* the structure that workload->settings describes */
+    uint32_t workers;     /* --workers */
+    uint64_t seed;        /* --seed, varied by the repeat */
+    double time_limit_s;  /* --time-limit; 0 is none */
+    const struct trial_target *targets;
+    size_t target_count;                     /* 1, unless the case spans targets */
+    const struct store_config *store_config; /* NULL unless the workload uses a store */
+
+    /* The rest is not there while planning. */
+    bool resumed;        /* the store holds what a killed trial left */
+    void *shared;        /* needs.shared_bytes of zeroed memory that every worker sees */
+    struct store *store; /* the coordinator's handle; not for workers */
+    struct coordinator *coordinator; /* the runner's own */
+};
+
+/* What plan() fills in. It starts as zeroes. */
+struct trial_needs {
+    uint32_t extra_workers; /* beyond --workers, with the highest indexes: a lone writer, say */
+    size_t shared_bytes;
+    uint64_t data_bytes;   /* keys plus values; without a store, the most on any one target */
+    uint64_t memory_bytes; /* of the workload's own */
+    bool direct_io;        /* opens its own files with O_DIRECT */
+    bool skipped;          /* with a refusal: it is the combination that makes no sense */
+};
+
+struct worker {
+    const struct trial *trial;
+    uint32_t index;      /* from 0 */
+    struct store *store; /* attached; NULL unless the workload uses a store */
+    void *state;         /* the workload's, kept from phase to phase; starts as NULL */
+
+    /* These start afresh with each phase. */
+    uint64_t phase_start_ns;
+    _Atomic uint64_t *counts;    /* indexed like workload->counts */
+    struct histogram *latencies; /* indexed like workload->latencies */
+    const atomic_bool *stop, *abandon;
+};
+
+/* Only this worker writes its counts, so no atomic addition is needed. */
+static inline void worker_count(struct worker *worker, int which, uint64_t amount)
+{
+    uint64_t count = atomic_load_explicit(&worker->counts[which], memory_order_relaxed);
+    atomic_store_explicit(&worker->counts[which], count + amount, memory_order_relaxed);
+}
+
+/* The phase's time is up, another worker failed, or the user pressed Ctrl-C. Ask often. */
+static inline bool worker_should_stop(const struct worker *worker)
+{
+    return atomic_load_explicit(worker->stop, memory_order_relaxed);
+}
+
+/* The same, but not when only time is up: the trial is lost, so leave even a unit half done. */
+static inline bool worker_should_abandon(const struct worker *worker)
+{
+    return atomic_load_explicit(worker->abandon, memory_order_relaxed);
+}
+
+/* True for STORE_OK. Otherwise false, with the store's error in `why`. */
+bool store_succeeded(const struct store *store, enum store_status status, struct failure *why);
+
+struct phase {
+    const char *name;
+    /* Every worker calls it at the same moment. Its store batch is published afterwards. */
+    bool (*work)(struct worker *worker, struct failure *why);
+    bool untimed;      /* preparation: no part of elapsed_s, samples, latency_us or time_split_s */
+    double duration_s; /* when the workers are told to stop; 0 is never. --time-limit lowers it. */
+    uint64_t goal;     /* what the first count should reach, for the progress bar; 0 if unknown */
+    /* Optional: called in the coordinator about twenty times a second. False fails the phase. */
+    bool (*tick)(struct trial *trial, void *context, struct failure *why);
+    void *context;
+};
+
+struct phase_outcome {
+    uint64_t start_ns;
+    double elapsed_s; /* until the last worker returned */
+    double cpu_s;     /* of all workers */
+    bool time_limited;
+    uint64_t counts[WORKLOAD_COUNTS_MAX]; /* summed over workers */
+    const struct histogram *latencies;    /* merged; valid until the next phase */
+};
+
+/* False if a worker failed or died, or on Ctrl-C: run() then returns false too. `outcome` may be
+ * NULL. The timed phases together give the result's elapsed_s, samples (each with its "phase"),
+ * latency_us and, with a store, time_split_s. */
+bool trial_run_phase(struct trial *trial, const struct phase *phase, struct phase_outcome *outcome,
+                     struct failure *why);
+
+struct workload {
+    const char *name;
+    const char *summary;
+    const struct setting *settings; /* each takes a list; two workloads may use the same name */
+    size_t settings_bytes;
+    const char *preset_workers; /* NULL: twice the CPUs */
+    bool uses_store;
+    bool resumable;
+
+    /* The names under which they appear in samples and in latency_us. The first count drives the
+     * progress bar. With `latency_over_time`, samples carry percentiles of the first latency. */
+    const char *counts[WORKLOAD_COUNTS_MAX];
+    const char *latencies[WORKLOAD_LATENCIES_MAX];
+    bool latency_over_time;
+
+    /* Optional: true if these settings make one case of all targets, not one case for each. */
+    bool (*spans_targets)(const void *settings);
+
+    /* Called for every case before any work; touches nothing. False refuses the whole command,
+     * or with needs->skipped just this case. */
+    bool (*plan)(const struct trial *trial, struct trial_needs *needs, struct failure *why);
+
+    /* Adds the workload's own fields (docs/results.md) to `result`. The runner then adds those of
+     * the common ones that are still missing: elapsed_s, close_s, samples, counters, sizes... */
+    bool (*run)(struct trial *trial, json_t *result, struct failure *why);
+
+    /* Checks what run() left; may add to `result`. A trial that fails here gets no score.
+     * Optional only where run() checks all its data as it goes. */
+    bool (*verify)(struct trial *trial, json_t *result, struct failure *why);
+};
+
+size_t workload_latency_count(const struct workload *workload);
+
+/* Each is defined in its own folder. */
+extern const struct workload collatz_workload, kv_workload, io_workload, writers_workload,
+    tpcb_workload, read_under_write_workload;
+
+/* Both end with NULL, and are in the same order. */
+extern const struct workload *const workloads[];
+extern const char *const workload_names[];
+
+#endif
