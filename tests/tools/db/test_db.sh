@@ -1,0 +1,161 @@
+#!/bin/bash
+# The operator's tools, as an operator uses them. Also runs under the sanitizers.
+# shellcheck disable=SC2317 # wait_until calls the functions that seem unreachable
+# shellcheck source=tests/support/testing.sh
+. "$COLLATZBENCH_SOURCE/tests/support/testing.sh"
+
+db() { "$COLLATZBENCH" db "$@"; }
+
+expect_value() {
+    expect_status 0 db get "${@:2}"
+    [[ $(<out) == "$1" ]] || fail "get ${*:2} gave '$(<out)', not '$1'"
+}
+
+test_help() {
+    local name
+    for name in put get delete integ recover journal backup extract load reorg tree block; do
+        expect_status 0 db "$name" --help
+        expect_text out "db $name"
+        expect_status 2 db "$name"
+    done
+}
+
+test_keys() {
+    local odd=$'a b:c,d\'e"f\n$(x).hail'
+    expect_status 0 db put "$odd" apples 12
+    expect_status 0 db put "$odd" -- -key -5
+    expect_status 0 db put "$odd" empty ''
+    expect_value 12 "$odd" apples
+    expect_value -5 "$odd" -- -key
+    expect_value '' "$odd" empty
+    expect_status 0 db delete "$odd" apples
+    expect_status 1 db get "$odd" apples
+    expect_text err 'no such key'
+    expect_status 1 db delete "$odd" apples
+
+    expect_status 0 db put "$odd" --numbers 1,027 20722398914405051728
+    expect_value 20722398914405051728 "$odd" --numbers 1027
+    expect_status 0 db get "$odd" 'eins zero deux सात'
+    expect_status 1 db get "$odd" 1027
+    expect_text err --numbers
+}
+
+test_mistakes_touch_nothing() {
+    expect_status 2 db put none.hail --numbers twelve 1
+    expect_status 2 db put none.hail '' 1
+    expect_status 1 db get none.hail key
+    expect_status 1 db delete none.hail key
+    expect_status 1 db load none.hail <<<$'"a" = "1"\n\n"b" = oops'
+    expect_text err 'line 3'
+    expect_status 1 db load none.hail <<<"\"$(printf '%0513d' 0)\" = 1"
+    expect_text err 'line 1: the key has 513 bytes'
+    expect_status 1 db load none.hail /dev/null
+    expect_text err "is empty"
+    [[ ! -e none.hail ]] || fail "a refused command made a database"
+
+    echo 'my notes' >notes.txt
+    expect_status 1 db put notes.txt key value
+    expect_status 0 db put some.hail key value
+    expect_status 1 db extract some.hail notes.txt
+    expect_status 1 db backup some.hail notes.txt
+    [[ $(<notes.txt) == 'my notes' ]] || fail "a file that was in the way was changed"
+    db extract some.hail >/dev/full 2>err && fail "a full disk went unnoticed"
+    expect_text err 'cannot write'
+}
+
+test_extract_and_load() {
+    local byte
+    for byte in {0..255}; do
+        printf '"k\\x%02x" = "\\x%02x\\x00"\n' "$byte" "$byte"
+    done >bytes.txt
+    expect_status 0 db load bytes.hail bytes.txt
+    expect_text out 'Loaded 256 records'
+    [[ $(db get bytes.hail $'k\xfe' | od -An -tx1) == ' fe 00 0a' ]] || fail "wrong bytes"
+    expect_status 0 db extract bytes.hail first.txt
+
+    { printf '\xef\xbb\xbf'; sed 's/$/\r\n\r/' first.txt; } | db load windows.hail >/dev/null
+    db extract windows.hail | cmp - first.txt
+    head -n 100 first.txt | expect_status 1 db load short.hail
+    expect_text err 'cut short'
+}
+
+test_a_kept_run() {
+    expect_status 0 "$COLLATZBENCH" --range 1:5000 --workers 2 --keep --journal-keep --no-plot \
+        --fs . --out result
+    local kept
+    kept=$(dirname "$(find . -name store.hail)")
+    expect_value 111 "$kept" --numbers 27
+    expect_status 0 db journal "$kept" --numbers
+    expect_text out 'put 27 = 111'
+    expect_text out '  put '
+    expect_status 0 db extract "$kept" memo.txt --numbers
+    expect_text memo.txt '871 = 178'
+    expect_status 0 db load memo.hail memo.txt
+    cmp <(db extract "$kept") <(db extract memo.hail)
+
+    expect_status 0 db integ memo.hail
+    expect_text out "keys    $(grep -c ' = ' memo.txt | sed 's/...$/,&/')"
+    expect_status 0 db tree memo.hail --out pictures
+    expect_text out '└─ block'
+    expect_text pictures/tree.svg 'leaves'
+    expect_status 0 db block memo.hail
+    expect_text out 'the root, is an inner node'
+    expect_status 1 db block memo.hail 1M
+
+    # Emptied values leave the leaves sparse.
+    sed 's/ = .*/ = ""/' memo.txt | db load memo.hail >/dev/null
+    db extract memo.hail >before.txt
+    expect_status 0 db reorg memo.hail
+    grep -q 'freed [1-9]' out || fail "reorg freed nothing: $(<out)"
+    db extract memo.hail | cmp - before.txt
+
+    local offset
+    offset=$(db block memo.hail | awk '/file offset/ { print $3 }')
+    printf 'damage' | dd of=memo.hail bs=1 seek=$((offset + 40)) conv=notrunc status=none
+    expect_status 1 db integ memo.hail
+    expect_text err 'block 1'
+}
+
+test_roll_forward() {
+    db put shop.hail day monday --journal-keep
+    expect_status 0 db backup shop.hail backup.hail --journal-keep
+    local day position time
+    for day in tuesday wednesday thursday; do
+        db put shop.hail day "$day" --journal-keep
+    done
+    position=$(db journal shop.hail | awk '/tuesday/ { print $1 }')
+    time=$(db journal shop.hail | awk '/wednesday/ { print $2 }')
+    rm shop.hail
+
+    expect_value monday backup.hail day
+    expect_status 0 db recover backup.hail --from shop.hail --until-position "$position"
+    expect_value tuesday backup.hail day
+    expect_status 0 db recover backup.hail --from shop.hail --until-time "$time"
+    expect_value wednesday backup.hail day
+    expect_status 0 db recover backup.hail --from shop.hail
+    expect_value thursday backup.hail day
+    expect_status 2 db recover backup.hail --until-position 5
+}
+
+test_recover_after_a_kill() {
+    "$COLLATZBENCH" --range 1:40M --time-limit 30 --workers 1 --keep --no-plot --fs . --out result &>/dev/null &
+    local run=$! kept
+    has_journaled() {
+        kept=$(find . -name store.hail)
+        db journal "$kept" --summary 2>/dev/null | grep -E '^ *put +[0-9]+,' >/dev/null
+    }
+    wait_until has_journaled
+    kill -KILL "$run"
+    wait "$run" 2>/dev/null || true
+    has_recovered() { db recover "$kept" >out 2>err && ! grep -q Nothing out; }
+    wait_until has_recovered
+    expect_text out 'transactions redone'
+    expect_value 111 "$kept" --numbers 27
+    expect_status 0 db recover "$kept"
+    expect_text out 'Nothing to recover'
+}
+
+for test in $(compgen -A function test_); do
+    mkdir "$test"
+    (scratch=$scratch/$test && cd "$scratch" && "$test")
+done

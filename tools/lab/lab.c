@@ -1,0 +1,273 @@
+/* The lab leaves nothing behind, by construction rather than by care:
+ *
+ *   - Its mounts are in a mount namespace of its own, which ends with its last process. The images
+ *     and their attachments to loop devices end with the mounts (image.c).
+ *   - What remains after a kill is an idle loop device, perhaps with a throttle rule. A guardian
+ *     removes it; if the guardian was killed too, the next lab does (loop.c). */
+#include "tools/lab/lab.h"
+
+#include "tools/cli/interrupt.h"
+#include "tools/lab/layout.h"
+#include "tools/machine/filesystem.h"
+#include "tools/machine/kernel.h"
+#include "tools/run/options.h"
+#include "workloads/support/file.h"
+
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mount.h>
+#include <unistd.h>
+
+#define PRIVATE_DIRECTORY STATE_DIRECTORY "/lab"
+
+struct lab {
+    struct layout layout;
+    const struct text_list *given; /* the user's options for the run */
+    json_t *extra;
+    bool quiet;
+};
+
+bool lab_check(const struct lab_options *options, struct failure *why)
+{
+    struct layout layout;
+    bool valid = layout_parse(options, &layout, why);
+    layout_free(&layout);
+    return valid;
+}
+
+static bool arguments_include(const struct text_list *arguments, const char *name)
+{
+    for (size_t i = 0; i < arguments->count; i++) {
+        const char *word = arguments->items[i] + strlen("--");
+        if (text_starts_with(word, name) && strchr("=", word[strlen(name)]))
+            return true;
+    }
+    return false;
+}
+
+static bool check_run_arguments(const struct lab_options *options,
+                                const struct text_list *arguments, struct failure *why)
+{
+    if (arguments_include(arguments, "fs") || arguments_include(arguments, "fs-label"))
+        return failed(why, "the lab makes its own targets, so it takes no --fs; --image-dir says "
+                           "where their images go");
+    if (arguments_include(arguments, "keep") || arguments_include(arguments, "resume"))
+        return failed(why,
+                      "the lab removes its filesystems, so it can neither --keep nor --resume");
+    if (arguments_include(arguments, "journal-fs") && options->journal_mkfs.count > 0)
+        return failed(why, "give either --journal-fs or --journal-mkfs");
+    return true;
+}
+
+static bool remove_abandoned(const void *unused)
+{
+    (void)unused;
+    return loop_remove_abandoned();
+}
+
+/* As slaves, our copies of the machine's mounts still follow it when it unmounts something. */
+static bool enter_private_namespace(struct failure *why)
+{
+    if (unshare(CLONE_NEWNS) != 0)
+        return failed_errno(why, "the lab needs the right to mount (in a container, --privileged)");
+    return directory_create(PRIVATE_DIRECTORY, why) &&
+           ((mount(NULL, "/", NULL, MS_REC | MS_SLAVE, NULL) == 0 &&
+             mount("collatzbench", PRIVATE_DIRECTORY, "tmpfs", 0, "mode=755,size=1m") == 0) ||
+            failed_errno(why, "cannot mount a private directory on " PRIVATE_DIRECTORY));
+}
+
+static void note_skipped(struct lab *lab, const struct image *image, const struct failure *reason)
+{
+    char *message = text_format("Skipped %s: %s.", image->recipe.label, reason->text);
+    command_warning("%s", message);
+    json_t *warning = json_object();
+    json_set_text(warning, "code", "skipped");
+    json_set_text(warning, "message", message);
+    json_array_append_new(json_child_array(lab->extra, "warnings"), warning);
+    free(message);
+}
+
+static bool skip_impossible(struct lab *lab, struct failure *why)
+{
+    struct layout *layout = &lab->layout;
+    size_t kept[2] = {0, layout->journal_beside}, skipped[2] = {0}; /* by for_journal */
+    for (size_t i = 0; i < layout->count;) {
+        const struct image *image = &layout->images[i];
+        struct failure reason;
+        if (image_is_possible(image, &reason)) {
+            kept[image->for_journal]++;
+            i++;
+        } else {
+            skipped[image->for_journal]++;
+            note_skipped(lab, image, &reason);
+            layout_drop(layout, i);
+        }
+    }
+    if (kept[true] == 0 && skipped[true] > 0)
+        return failed(why, "no filesystem of --journal-mkfs can be made here");
+    return kept[false] > 0 || failed(why, "no filesystem of --mkfs can be made here");
+}
+
+static void describe(FILE *stream, const char *verb, const struct lab *lab,
+                     const struct image *image)
+{
+    const struct throttle *throttle = &image->recipe.throttle;
+    fprintf(stream, "%s %s%s on an image of %s", verb, image->recipe.label,
+            image->for_journal ? " for the journal" : "", format_size(image->bytes).text);
+    if (lab->layout.site.prefill_percent > 0)
+        fprintf(stream, ", aged to %g%% full", lab->layout.site.prefill_percent);
+    if (throttle->iops > 0)
+        fprintf(stream, ", at most %s operations/s", format_count(throttle->iops).text);
+    if (throttle->bytes_per_s > 0)
+        fprintf(stream, ", at most %s/s", format_size(throttle->bytes_per_s).text);
+    fputc('\n', stream);
+}
+
+static bool create_images(struct lab *lab, struct failure *why)
+{
+    for (size_t i = 0; i < lab->layout.count; i++) {
+        if (interrupt_count() > 0)
+            return failed(why, "interrupted");
+        if (!lab->quiet)
+            describe(stderr, "Making", lab, &lab->layout.images[i]);
+        if (!image_create(&lab->layout.images[i], &lab->layout.site, why))
+            return false;
+    }
+    return true;
+}
+
+static bool remove_images(struct layout *layout)
+{
+    bool all_removed = true;
+    for (size_t i = 0; i < layout->count; i++) {
+        struct failure why;
+        if (!image_remove(&layout->images[i], &layout->site, &why)) {
+            command_warning("%s", why.text);
+            all_removed = false;
+        }
+    }
+    throttler_close(&layout->site.throttler);
+    filesystem_forget_annotations();
+    return all_removed;
+}
+
+/* Until an image is mounted, the directory that will hold it stands in for it. */
+static struct text_list arguments_with_targets(const struct lab *lab)
+{
+    const struct layout *layout = &lab->layout;
+    struct text_list arguments = {0};
+    for (size_t i = 0; i < lab->given->count; i++)
+        text_list_add(&arguments, lab->given->items[i]);
+    if (layout->journal_beside)
+        text_list_add(&arguments, "--journal-fs=" JOURNAL_BESIDE);
+    for (size_t i = 0; i < layout->count; i++) {
+        const struct image *image = &layout->images[i];
+        text_list_take(&arguments,
+                       text_format("--%s=%s", image->for_journal ? "journal-fs" : "fs",
+                                   image->mounted ? image->mount_point : layout->site.directory));
+        if (!image->for_journal)
+            text_list_take(&arguments, text_format("--fs-label=%s", image->recipe.label));
+    }
+    return arguments;
+}
+
+static bool check_run(const struct lab *lab, struct run_needs *needs, struct failure *why)
+{
+    struct text_list arguments = arguments_with_targets(lab);
+    bool valid = run_check((const char *const *)arguments.items, needs, why);
+    text_list_free(&arguments);
+    return valid;
+}
+
+static int run_on_images(const struct lab *lab)
+{
+    struct text_list arguments = arguments_with_targets(lab);
+    struct run_request request = {.arguments = (const char *const *)arguments.items,
+                                  .extra = lab->extra};
+    int code = run_execute(&request, NULL);
+    text_list_free(&arguments);
+    return code;
+}
+
+static int run_dry(struct lab *lab)
+{
+    struct failure why;
+    for (size_t i = 0; i < lab->layout.count; i++)
+        describe(stderr, "Would make", lab, &lab->layout.images[i]);
+    if (!layout_check_site(&lab->layout, &why))
+        return command_error(EXIT_USAGE, "%s", why.text);
+    return run_on_images(lab);
+}
+
+static int make_and_run(struct lab *lab)
+{
+    struct failure why;
+    lab->layout.site.private_directory = PRIVATE_DIRECTORY;
+    if (!enter_private_namespace(&why) || !skip_impossible(lab, &why) ||
+        !layout_check_site(&lab->layout, &why))
+        return command_error(EXIT_USAGE, "%s", why.text);
+    if (create_images(lab, &why))
+        return run_on_images(lab);
+    if (interrupt_count() > 0)
+        return command_error(EXIT_INTERRUPTED, "interrupted");
+    return command_error(EXIT_FAILED, "%s", why.text);
+}
+
+/* The guardian starts outside the namespace, or it would keep the mounts alive. */
+static int run_guarded(struct lab *lab)
+{
+    if (geteuid() != 0)
+        return command_error(EXIT_USAGE,
+                             "the lab needs root, to attach and mount its images. Run it with "
+                             "sudo, or measure directories that exist with --fs DIR");
+    struct failure why;
+    struct guardian guardian;
+    interrupt_catch();
+    loop_remove_abandoned();
+    if (!guardian_start(&guardian, remove_abandoned, NULL, &why))
+        return command_error(EXIT_FAILED, "%s", why.text);
+    int code = make_and_run(lab);
+    if (!remove_images(&lab->layout))
+        return code == EXIT_OK ? EXIT_FAILED : code;
+    guardian_dismiss(&guardian);
+    return code;
+}
+
+static bool plan(const struct lab_options *options, struct lab *lab, struct run_needs *needs,
+                 struct failure *why)
+{
+    return check_run_arguments(options, lab->given, why) &&
+           layout_parse(options, &lab->layout, why) && check_run(lab, needs, why);
+}
+
+bool lab_check_run(const struct lab_options *options, const struct text_list *run_arguments,
+                   struct failure *why)
+{
+    struct lab lab = {.given = run_arguments};
+    struct run_needs needs;
+    bool valid = plan(options, &lab, &needs, why);
+    layout_free(&lab.layout);
+    return valid;
+}
+
+int lab_run(const struct lab_options *options, const struct text_list *run_arguments,
+            const json_t *extra)
+{
+    struct lab lab = {.given = run_arguments,
+                      .extra = extra ? json_deep_copy(extra) : json_object(),
+                      .quiet = arguments_include(run_arguments, "quiet")};
+    struct failure why;
+    struct run_needs needs;
+    int code;
+    if (plan(options, &lab, &needs, &why)) {
+        layout_fit(&lab.layout, &needs);
+        code = needs.dry_run ? run_dry(&lab) : run_guarded(&lab);
+    } else {
+        code = command_error(EXIT_USAGE, "%s", why.text);
+    }
+    layout_free(&lab.layout);
+    json_decref(lab.extra);
+    return code;
+}

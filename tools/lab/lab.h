@@ -1,0 +1,56 @@
+/* Runs any workload on filesystems that are made for the occasion. */
+#ifndef TOOLS_LAB_LAB_H
+#define TOOLS_LAB_LAB_H
+
+#include "workloads/setting.h"
+
+/* Zero or NULL wherever the option was not given. */
+struct lab_options {
+    struct text_list mkfs;
+    struct text_list journal_mkfs;
+    const char *throttle;
+    const char *prefill;
+    const char *image_directory;
+    uint64_t image_bytes;
+    uint64_t sector_bytes;
+};
+
+#define LAB_FILESYSTEMS "ext2,ext3,ext4,xfs,btrfs,jfs"
+
+/* Rows for the option table of a command whose structure starts with a `struct lab_options`. */
+/* clang-format off */
+#define LAB_SETTINGS                                                                               \
+    {TEXTS_SETTING("mkfs", struct lab_options, mkfs), .value_name = "LIST",                        \
+     .preset_help = LAB_FILESYSTEMS,                                                               \
+     .help = "Filesystems to make, each as TYPE[:OPTION+OPTION][@THROTTLE]; an option that "       \
+             "starts with '-' is for mkfs, any other for mount"},                                  \
+    {TEXTS_SETTING("journal-mkfs", struct lab_options, journal_mkfs), .value_name = "LIST",        \
+     .preset_help = "beside",                                                                      \
+     .help = "Filesystems to make for the journal; 'beside' leaves it with the database"},         \
+    {TEXT_SETTING("throttle", struct lab_options, throttle), .value_name = "LIMITS",               \
+     .preset_help = "none",                                                                        \
+     .help = "Slow each image down: magnetic, ssd, or limits a second such as 200iops+20M"},       \
+    {TEXT_SETTING("prefill", struct lab_options, prefill), .value_name = "PERCENT",                \
+     .help = "Age each filesystem first, and leave it this full"},                                 \
+    {TEXT_SETTING("image-dir", struct lab_options, image_directory), .value_name = "DIR",          \
+     .preset_help = "the current directory", .help = "A directory on the disk for the images"},    \
+    {SIZE_SETTING("image-size", struct lab_options, image_bytes), .min = 16 * MIB,                 \
+     .preset_help = "enough for the largest case", .help = "Size of each image"},                  \
+    {SIZE_SETTING("sector-size", struct lab_options, sector_bytes), .min = 512, .max = 4096,       \
+     .preset_help = "that of the disk", .help = "Sector size of the loop devices"}
+/* clang-format on */
+
+/* Adds the options that were given, as on a command line: "--mkfs=xfs". */
+void lab_options_to_words(const struct lab_options *options, struct text_list *words);
+
+/* Check the lab's own options, alone or with those of the run. Neither touches anything. */
+bool lab_check(const struct lab_options *options, struct failure *why);
+bool lab_check_run(const struct lab_options *options, const struct text_list *run_arguments,
+                   struct failure *why);
+
+/* Makes the filesystems, runs on them and removes them. `run_arguments` are as in an invocation;
+ * `extra` is optional, for the top of results.json. Prints its own errors; returns an exit code. */
+int lab_run(const struct lab_options *options, const struct text_list *run_arguments,
+            const json_t *extra);
+
+#endif

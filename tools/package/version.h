@@ -1,0 +1,9 @@
+/* What this build is. */
+#ifndef TOOLS_PACKAGE_VERSION_H
+#define TOOLS_PACKAGE_VERSION_H
+
+extern const char program_version[];    /* "1.0.0" */
+extern const char program_build_type[]; /* "Release", "Debug+sanitizers" */
+extern const char program_compiler[];   /* "gcc 12.2.0" */
+
+#endif

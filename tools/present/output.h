@@ -1,0 +1,28 @@
+/* Builds files in memory, and writes them without harming a file that is somebody else's. */
+#ifndef TOOLS_PRESENT_OUTPUT_H
+#define TOOLS_PRESENT_OUTPUT_H
+
+#include "workloads/support/failure.h"
+
+#include <stdio.h>
+
+/* Must not move while it is open. */
+struct output {
+    FILE *stream;
+    char *text;
+    size_t bytes;
+};
+
+void output_open(struct output *output);
+
+/* Replaces the file with what was printed, and releases the output. */
+bool output_save(struct output *output, const char *path, struct failure *why);
+void output_discard(struct output *output);
+
+/* Whether the file exists and begins with `signature`, as the files that we generate do. */
+bool output_is_signed(const char *path, const char *signature);
+
+/* Always false: explains that the file is in the way. */
+bool output_refuse(const char *path, struct failure *why);
+
+#endif

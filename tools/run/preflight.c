@@ -1,0 +1,173 @@
+/* Checks everything that can be known in advance, so that a long sweep does not fail late. */
+#include "tools/run/plan.h"
+
+#include "tools/machine/dirty_limits.h"
+#include "tools/machine/machine.h"
+#include "tools/machine/memory_cap.h"
+#include "workloads/support/file.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    /* What a coordinator and a few workers need besides the pool. */
+    LEAST_SPARE_MIB = 8,
+    /* What --repeat auto does at the least, if its budget allows. */
+    USUAL_AUTO_REPEATS = 6,
+};
+
+static bool examine(struct plan *plan, struct target *target, const char *option,
+                    struct failure *why)
+{
+    if (!target->path)
+        return true;
+    if (!filesystem_describe(target->path, &target->filesystem, why))
+        return failed_while(why, "%s", option);
+    if (target->filesystem.read_only)
+        return failed(why, "%s: %s is on a read-only filesystem", option, target->path);
+    char *probe = directory_create_fresh(target->filesystem.path, ".collatzbench-probe-", why);
+    bool writable = probe && directory_remove(probe, why);
+    free(probe);
+    if (!writable)
+        return failed_while(why, "%s: %s is not writable", option, target->path);
+    if (!target->filesystem.preallocates)
+        plan_note(plan, "%s (%s) has no fallocate, so files there grow as they are written",
+                  target->path, target->filesystem.type);
+    return true;
+}
+
+static bool check_direct_io(const struct target *target, const char *user, struct failure *why)
+{
+    return target->filesystem.direct_io ||
+           failed(why, "%s needs direct I/O, which %s (%s) does not have", user, target->path,
+                  target->filesystem.type);
+}
+
+static bool check_abilities(const struct run_case *run_case, struct failure *why)
+{
+    const struct target *journal = run_case->journal ? run_case->journal : run_case->targets;
+    for (size_t i = 0; run_case->needs.direct_io && i < run_case->target_count; i++)
+        if (!check_direct_io(&run_case->targets[i], "this workload's method", why))
+            return false;
+    return (!run_case->store.direct || check_direct_io(run_case->targets, "--direct on", why)) &&
+           (!run_case->store.sync_io || check_direct_io(journal, "--sync-io on", why));
+}
+
+static bool check_memory(struct plan *plan, const struct run_case *run_case, unsigned sharers,
+                         struct failure *why)
+{
+    uint64_t cap_bytes = run_case->common.memory_bytes,
+             usable_bytes = machine_usable_memory_bytes();
+    bool has_pool = json_object_get(run_case->identity, "buffers") != NULL;
+    uint64_t pool_bytes = has_pool ? run_case->store.buffers_bytes : 0;
+    if (pool_bytes * sharers > usable_bytes)
+        return failed(why, "--buffers: %s is more than the %s of memory here",
+                      format_size(pool_bytes * sharers).text, format_size(usable_bytes).text);
+    if (cap_bytes && cap_bytes <= run_case->space.memory_bytes + LEAST_SPARE_MIB * MIB)
+        return failed(why,
+                      "--memory: %s is too little for %s of buffers and over %d MiB of processes; "
+                      "raise it, or lower --buffers or --journal-buffer",
+                      format_size(cap_bytes).text, format_size(run_case->space.memory_bytes).text,
+                      LEAST_SPARE_MIB);
+    if (cap_bytes > usable_bytes)
+        plan_note(plan, "--memory %s confines nothing: there is only %s",
+                  format_size(cap_bytes).text, format_size(usable_bytes).text);
+    return true;
+}
+
+static bool check_system(const struct plan *plan, const struct case_settings *common,
+                         bool *cap_tried, struct failure *why)
+{
+    if (common->dirty_bytes || common->dirty_background_bytes) {
+        if (!plan->options->allow_system_changes)
+            return failed(why, "--dirty-bytes and --dirty-background-bytes affect the whole "
+                               "machine while a run lasts; add --allow-system-changes to agree");
+        if (!dirty_limits_check(common->dirty_bytes, common->dirty_background_bytes, why))
+            return false;
+    }
+    if (!common->memory_bytes || *cap_tried)
+        return true;
+    *cap_tried = true;
+    struct memory_cap *cap = memory_cap_create(common->memory_bytes, why);
+    bool possible = cap != NULL;
+    memory_cap_remove(cap);
+    return possible || failed_while(why, "--memory");
+}
+
+static bool same_filesystem(const struct target *a, const struct target *b)
+{
+    struct stat first, second;
+    return stat(a->path, &first) == 0 && stat(b->path, &second) == 0 &&
+           first.st_dev == second.st_dev;
+}
+
+/* What one run of a case puts on the filesystem of `target`. */
+static double bytes_on(const struct run_case *run_case, const struct target *target)
+{
+    double bytes = 0;
+    for (size_t i = 0; i < run_case->target_count; i++)
+        if (same_filesystem(&run_case->targets[i], target))
+            bytes += (double)run_case->space.database_bytes;
+    if (same_filesystem(run_case->journal ? run_case->journal : run_case->targets, target))
+        bytes += (double)run_case->space.journal_bytes;
+    return bytes;
+}
+
+static bool check_space(struct plan *plan, const struct target *target, unsigned sharers,
+                        bool resuming, struct failure *why)
+{
+    const struct run_options *options = plan->options;
+    if (!target->path || target->filesystem.total_bytes == 0) /* ramfs states no size */
+        return true;
+    uint64_t rounds = options->warmup + (options->repeats ? options->repeats : USUAL_AUTO_REPEATS);
+    double needed = 0;
+    bool may_end_early = resuming;
+    for (const struct run_case *one = plan->cases; one < plan->cases + plan->case_count; one++) {
+        double bytes = bytes_on(one, target) * sharers;
+        may_end_early |= one->common.time_limit_s > 0;
+        if (options->keep)
+            needed += bytes * (double)rounds;
+        else if (bytes > needed)
+            needed = bytes;
+    }
+    if (needed <= (double)target->filesystem.free_bytes)
+        return true;
+    failure_set(why, 0, "%s is too small: it has %s of free space, and the run needs about %s%s",
+                target->path, format_size(target->filesystem.free_bytes).text,
+                format_size(needed < 0x1p63 ? (uint64_t)needed : INT64_MAX).text,
+                options->keep ? " with --keep" : "");
+    if (may_end_early)
+        plan_note(plan, "%s in all", why->text);
+    return may_end_early;
+}
+
+static void check_trace(struct plan *plan, const struct run_case *run_case)
+{
+    if (!plan->options->trace || case_can_be_traced(run_case))
+        return;
+    plan_note(plan, "--trace sees only hailstone's I/O, so %s is not traced",
+              run_case->workload->uses_store ? store_engine(run_case->store.engine)->name
+                                             : run_case->workload->name);
+}
+
+bool plan_preflight(struct plan *plan, unsigned sharers, bool resuming, struct failure *why)
+{
+    size_t target_count = plan->options->fs.count, journal_count = plan->options->journal_fs.count;
+    bool fine = true, cap_tried = false;
+    for (size_t i = 0; fine && i < target_count; i++)
+        fine = examine(plan, &plan->targets[i], "--fs", why);
+    for (size_t i = 0; fine && i < journal_count; i++)
+        fine = examine(plan, &plan->journals[i], "--journal-fs", why);
+    for (const struct run_case *one = plan->cases; fine && one < plan->cases + plan->case_count;
+         one++) {
+        fine = check_abilities(one, why) && check_memory(plan, one, sharers, why) &&
+               check_system(plan, &one->common, &cap_tried, why);
+        check_trace(plan, one);
+    }
+    for (size_t i = 0; fine && i < target_count; i++)
+        fine = check_space(plan, &plan->targets[i], sharers, resuming, why);
+    for (size_t i = 0; fine && i < journal_count; i++)
+        fine = check_space(plan, &plan->journals[i], sharers, resuming, why);
+    return fine;
+}

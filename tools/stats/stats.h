@@ -1,0 +1,43 @@
+/*
+ * Medians and ratios with 95% intervals, for the few and skewed samples that benchmarks give.
+ * docs/comparing.md explains the methods.
+ */
+#ifndef TOOLS_STATS_STATS_H
+#define TOOLS_STATS_STATS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* `low` and `high` are NaN when the sample gives no interval, and `value` too when it is empty. */
+struct estimate {
+    double value;
+    double low;
+    double high;
+};
+
+enum difference {
+    DIFFERENCE_UNKNOWN, /* too few repeats to tell */
+    DIFFERENCE_UNCLEAR, /* "no clear difference" */
+    DIFFERENCE_LOWER,
+    DIFFERENCE_HIGHER,
+};
+
+struct estimate stats_median(const double *values, size_t count);
+
+/* The median of `values` over the median of `baseline`. */
+struct estimate stats_ratio(const double *values, size_t count, const double *baseline,
+                            size_t baseline_count);
+
+/*
+ * Widens a ratio's interval for samples that were not interleaved. The machine drifts between two
+ * sweeps, and the repeats within each cannot show by how much.
+ */
+struct estimate stats_allow_for_drift(struct estimate ratio);
+
+/* What a ratio's interval says about its numerator. */
+enum difference stats_difference(struct estimate ratio);
+
+/* Whether the interval lies within `tolerance` (0.05 is 5%) of the value on both sides. */
+bool stats_is_tight(struct estimate estimate, double tolerance);
+
+#endif
