@@ -29,12 +29,16 @@ static uint64_t filled_position(const hail_db *db, const struct slot **laggard)
     return filled;
 }
 
-/* Writes all that is filled. The caller has taken the write latch; this releases it. */
-static int write_and_release(hail_db *db, hail_reason reason, uint64_t *written)
+/* Writes all that is filled. The caller holds the write latch. */
+static int write_filled(hail_db *db, hail_reason reason)
 {
     const struct slot *laggard = NULL;
-    int result = journal_write(db, filled_position(db, &laggard), reason);
-    *written = db->region->journal.written;
+    return journal_write(db, filled_position(db, &laggard), reason);
+}
+
+static int write_and_release(hail_db *db, hail_reason reason)
+{
+    int result = write_filled(db, reason);
     latch_release(db, &db->region->journal.write_latch);
     return result;
 }
@@ -63,8 +67,9 @@ static int sync_and_release(hail_db *db, hail_reason reason)
     }
     if (reason == HAIL_FOR_COMMIT)
         gather_committers(db);
-    uint64_t written = 0;
-    int result = write_and_release(db, reason, &written);
+    int result = write_filled(db, reason);
+    uint64_t written = journal->written;
+    latch_release(db, &journal->write_latch);
     if (result == HAIL_OK)
         result = journal_sync(db, written, reason);
     latch_release(db, &journal->sync_latch);
@@ -83,7 +88,6 @@ static int advance(hail_db *db, uint64_t position, bool durably, hail_reason rea
         if (atomic_load(progress) >= position)
             return HAIL_OK;
         const struct slot *laggard = db->slot;
-        uint64_t written = 0;
         if (durably && latch_word_is_held(sync_word)) {
             TRY(latch_wait(db, &journal->sync_latch, sync_word));
         } else if (latch_word_is_held(word)) {
@@ -92,7 +96,7 @@ static int advance(hail_db *db, uint64_t position, bool durably, hail_reason rea
             /* Without the latch: the laggard may need it to make room for its record. */
             TRY(slot_wait_for_change(db, laggard, &rounds));
         } else if (latch_upgrade(&journal->write_latch, word, db->owner)) {
-            TRY(durably ? sync_and_release(db, reason) : write_and_release(db, reason, &written));
+            TRY(durably ? sync_and_release(db, reason) : write_and_release(db, reason));
         }
     }
 }
@@ -175,9 +179,8 @@ int journal_finish_change(hail_db *db, uint64_t position, bool durably)
     uint64_t high_water = ring_bytes - ring_bytes / WRITES_PER_LAP;
     if (!is_off(db) && position > atomic_load(&journal->written) + high_water)
         return advance(db, position - high_water, false, HAIL_FOR_BUFFER);
-    uint64_t written = 0;
     if (our_turn && latch_try(&journal->write_latch, db->owner))
-        return write_and_release(db, HAIL_FOR_BUFFER, &written);
+        return write_and_release(db, HAIL_FOR_BUFFER);
     return HAIL_OK;
 }
 

@@ -213,7 +213,7 @@ static int write_records(hail_db *db, uint64_t filled, hail_reason reason)
     return HAIL_OK;
 }
 
-static int write_filled(hail_db *db, uint64_t filled, hail_reason reason)
+static int write_up_to(hail_db *db, uint64_t filled, hail_reason reason)
 {
     TRY(open_current(db));
     if (filled > db->region->journal.written)
@@ -225,7 +225,7 @@ static int write_filled(hail_db *db, uint64_t filled, hail_reason reason)
 int journal_write(hail_db *db, uint64_t filled, hail_reason reason)
 {
     TRY(region_check_running(db));
-    return region_stop_on(db, write_filled(db, filled, reason));
+    return region_stop_on(db, write_up_to(db, filled, reason));
 }
 
 int journal_sync(hail_db *db, uint64_t written, hail_reason reason)
