@@ -49,13 +49,6 @@ int db_failure(const hail_db *db)
     return command_error(EXIT_FAILED, "%s", hail_message(db));
 }
 
-int db_flush_output(int code)
-{
-    if (fflush(stdout) != 0 || ferror(stdout))
-        return command_error(EXIT_FAILED, "cannot write to standard output");
-    return code;
-}
-
 void db_print_recovery(FILE *out, const hail_recovery_report *report)
 {
     fprintf(out, "Recovered from %s of journal.\n", format_size(report->journal_bytes_read).text);
@@ -77,6 +70,13 @@ static int open_database(const struct invocation *invocation, enum db_access acc
     hail_error error;
     if (hail_check_options(&options, &error) != HAIL_OK)
         return command_error(EXIT_USAGE, "%s", error.message);
+    if (*invocation->operands.items[0] == '\0')
+        return command_error(EXIT_FAILED, "the database's name is empty");
+    /* The engine would find this out only after it has made the database file. */
+    if (options.create && options.journal_directory &&
+        !path_is_directory(options.journal_directory))
+        return command_error(EXIT_FAILED, "--journal-fs: there is no directory %s",
+                             options.journal_directory);
 
     char *path = db_file(invocation->operands.items[0]);
     int status = hail_open(path, &options, db, &error);
@@ -102,7 +102,43 @@ int db_run(const struct invocation *invocation, enum db_access access, db_work *
     hail_error error;
     if (hail_close(db, NULL, &error) != HAIL_OK && code == EXIT_OK)
         code = command_error(EXIT_FAILED, "%s", error.message);
-    return db_flush_output(code);
+    return code;
+}
+
+static int read_block_bytes(hail_db *db, const struct invocation *invocation, void *context)
+{
+    (void)invocation;
+    hail_statistics statistics;
+    if (hail_get_statistics(db, &statistics) != HAIL_OK)
+        return db_failure(db);
+    *(uint64_t *)context = statistics.block_bytes;
+    return EXIT_OK;
+}
+
+int db_block_bytes(const struct invocation *invocation, uint64_t *block_bytes)
+{
+    *block_bytes = db_engine_options(invocation->options).block_bytes;
+    char *path = db_file(invocation->operands.items[0]);
+    bool exists = path_exists(path);
+    free(path);
+    return exists ? db_run(invocation, DB_READ, read_block_bytes, block_bytes) : EXIT_OK;
+}
+
+static bool field_fits(const char *role, size_t bytes, size_t max_bytes, struct failure *why)
+{
+    return bytes <= max_bytes ||
+           failed(why,
+                  "the %s has %zu bytes and the limit is %zu; a new database with a larger "
+                  "--block-size takes more",
+                  role, bytes, max_bytes);
+}
+
+bool db_record_fits(hail_bytes key, hail_bytes value, uint64_t block_bytes, struct failure *why)
+{
+    if (key.size == 0)
+        return failed(why, "a key cannot be empty");
+    return field_fits("key", key.size, HAIL_MAX_KEY_BYTES(block_bytes), why) &&
+           field_fits("value", value.size, HAIL_MAX_VALUE_BYTES(block_bytes), why);
 }
 
 void db_print_bytes(FILE *out, hail_bytes bytes, bool as_number)

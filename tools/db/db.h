@@ -53,8 +53,7 @@ enum db_access {
     DB_CREATE,
 };
 
-/* The database that an operand names: a run's kept directory stands for the one in it. Allocated.
- */
+/* The database that an operand names, allocated. A run's kept directory stands for its own. */
 char *db_file(const char *path);
 
 hail_options db_engine_options(const struct db_options *options);
@@ -62,15 +61,19 @@ hail_options db_engine_options(const struct db_options *options);
 /* Does a subcommand's work on an open database. Prints its own errors; returns an exit code. */
 typedef int db_work(hail_db *db, const struct invocation *invocation, void *context);
 
-/* Opens the database, does the work, closes, and checks that stdout took everything. */
+/* Opens the database, does the work, and closes. */
 int db_run(const struct invocation *invocation, enum db_access access, db_work *work,
            void *context);
 
 /* Prints the handle's last failure, and returns EXIT_FAILED. */
 int db_failure(const hail_db *db);
 
-/* `code`, or a failure if something printed on stdout was lost. */
-int db_flush_output(int code);
+/* The block size of the database, or the one that it will get if it does not exist yet. Creates
+ * nothing. Returns an exit code. */
+int db_block_bytes(const struct invocation *invocation, uint64_t *block_bytes);
+
+/* Whether a database with such blocks can store the record; if not, `why` names the limit. */
+bool db_record_fits(hail_bytes key, hail_bytes value, uint64_t block_bytes, struct failure *why);
 
 void db_print_recovery(FILE *out, const hail_recovery_report *report);
 

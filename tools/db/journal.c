@@ -88,8 +88,10 @@ static int journal_main(const struct invocation *invocation)
     char *path = db_file(invocation->operands.items[0]);
     int status = hail_read_journal(path, &options, visit_record, &reading, &error);
     free(path);
-    if (status != HAIL_OK)
-        return command_error(db_flush_output(EXIT_FAILED), "%s", error.message);
+    if (status != HAIL_OK) {
+        fflush(stdout); /* so that the error follows the last good record */
+        return command_error(EXIT_FAILED, "%s", error.message);
+    }
 
     if (reading.total_count == 0) {
         puts("No records. The last process to close a database removes its journal, unless it has "
@@ -99,7 +101,7 @@ static int journal_main(const struct invocation *invocation)
             putchar('\n');
         print_summary(&reading);
     }
-    return db_flush_output(EXIT_OK);
+    return EXIT_OK;
 }
 
 static const struct setting journal_options[] = {

@@ -29,7 +29,20 @@ static bool take_operand(const char *text, bool as_number, char spelling[SPELLIN
     return true;
 }
 
-/* Reads the operands before opening, so that a mistake in them creates no database. */
+/* Looks at the database only if the record would not fit a new one. */
+static int check_fit(const struct invocation *invocation, const struct operands *operands)
+{
+    uint64_t block_bytes = db_engine_options(invocation->options).block_bytes;
+    struct failure why;
+    if (db_record_fits(operands->key, operands->value, block_bytes, &why))
+        return EXIT_OK;
+    int code = db_block_bytes(invocation, &block_bytes);
+    if (code == EXIT_OK && !db_record_fits(operands->key, operands->value, block_bytes, &why))
+        return command_error(EXIT_FAILED, "%s", why.text);
+    return code;
+}
+
+/* Checks the operands first, so that a mistake in them creates no database. */
 static int run_on_key(const struct invocation *invocation, enum db_access access, db_work *work)
 {
     const struct db_options *options = invocation->options;
@@ -43,7 +56,8 @@ static int run_on_key(const struct invocation *invocation, enum db_access access
     if (words[2] &&
         !take_operand(words[2], options->numbers, operands.value_spelling, &operands.value, &why))
         return command_error(EXIT_USAGE, "the value: %s", why.text);
-    return db_run(invocation, access, work, &operands);
+    int code = access == DB_CREATE ? check_fit(invocation, &operands) : EXIT_OK;
+    return code == EXIT_OK ? db_run(invocation, access, work, &operands) : code;
 }
 
 static int conclude(hail_db *db, const struct invocation *invocation, int status)

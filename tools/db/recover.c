@@ -32,13 +32,18 @@ static int roll_forward(const struct invocation *invocation)
     int status = hail_roll_forward(invocation->operands.items[0], original, &limit, &engine,
                                    &report, &error);
     free(original);
+    if (status == HAIL_ENOJOURNAL)
+        return command_error(EXIT_FAILED,
+                             "%s; a journal outlasts its last user only with --journal-keep, and "
+                             "--journal-fs says where it has moved",
+                             error.message);
     if (status != HAIL_OK)
         return command_error(EXIT_FAILED, "%s", error.message);
     if (report.transactions_redone > 0)
         db_print_recovery(stdout, &report);
     else
         puts("Nothing to redo: the backup holds all that was asked for.");
-    return db_flush_output(EXIT_OK);
+    return EXIT_OK;
 }
 
 static int recover_main(const struct invocation *invocation)

@@ -1,10 +1,8 @@
 /* `db extract` and `db load`: a whole database to text, and back. */
 #include "tools/db/db.h"
 #include "tools/db/extract_format.h"
-#include "workloads/support/file.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -68,21 +66,16 @@ struct load {
     uint64_t records;
 };
 
-static bool take_field(const struct extract_field *field, const char *role, size_t max_bytes,
-                       char spelling[SPELLING_ROOM], hail_bytes *bytes, struct failure *why)
+static bool take_field(const struct extract_field *field, char spelling[SPELLING_ROOM],
+                       hail_bytes *bytes, struct failure *why)
 {
     *bytes = (hail_bytes){field->bytes, field->size};
-    if (field->is_number) {
-        uint128 number = 0;
-        if (!parse_uint128(field->bytes, &number, why))
-            return false;
-        *bytes = (hail_bytes){spelling, spell_number(number, spelling)};
-    }
-    if (bytes->size > max_bytes)
-        return failed(why,
-                      "the %s has %zu bytes and the limit is %zu; a new database with a larger "
-                      "--block-size takes more",
-                      role, bytes->size, max_bytes);
+    if (!field->is_number)
+        return true;
+    uint128 number = 0;
+    if (!parse_uint128(field->bytes, &number, why))
+        return false;
+    *bytes = (hail_bytes){spelling, spell_number(number, spelling)};
     return true;
 }
 
@@ -94,12 +87,9 @@ static bool load_record(const struct load *load, hail_db *db, const struct extra
     char value_spelling[SPELLING_ROOM];
     hail_bytes key;
     hail_bytes value;
-    if (key_field->size == 0)
-        return failed(why, "a key cannot be empty");
-    if (!take_field(key_field, "key", HAIL_MAX_KEY_BYTES(load->block_bytes), key_spelling, &key,
-                    why) ||
-        !take_field(value_field, "value", HAIL_MAX_VALUE_BYTES(load->block_bytes), value_spelling,
-                    &value, why))
+    if (!take_field(key_field, key_spelling, &key, why) ||
+        !take_field(value_field, value_spelling, &value, why) ||
+        !db_record_fits(key, value, load->block_bytes, why))
         return false;
     return !db || hail_put(db, key, value) == HAIL_OK || failed(why, "%s", hail_message(db));
 }
@@ -118,7 +108,7 @@ static int load_pass(struct load *load, hail_db *db)
            load_record(load, db, &key, &value, &why))
         load->records++;
     extract_reader_free(&reader);
-    /* A failed export leaves that. The extract of an empty database has two lines. */
+    /* Probably left by an export that failed: even an empty database's extract has two lines. */
     if (status == EXTRACT_DONE && load->records == 0 && !reader.has_version)
         return command_error(EXIT_FAILED, "%s is empty. Nothing was loaded.", load->name);
     if (status == EXTRACT_DONE)
@@ -126,17 +116,6 @@ static int load_pass(struct load *load, hail_db *db)
     return command_error(EXIT_FAILED, "%s, line %" PRIu64 ": %s. %s was loaded.", load->name,
                          reader.line_number, status == EXTRACT_ERROR ? reader.error : why.text,
                          db ? "Only part" : "Nothing");
-}
-
-static int learn_block_size(hail_db *db, const struct invocation *invocation, void *context)
-{
-    (void)invocation;
-    struct load *load = context;
-    hail_statistics statistics;
-    if (hail_get_statistics(db, &statistics) != HAIL_OK)
-        return db_failure(db);
-    load->block_bytes = statistics.block_bytes;
-    return EXIT_OK;
 }
 
 static int store_records(hail_db *db, const struct invocation *invocation, void *context)
@@ -163,13 +142,7 @@ static FILE *copy_of_stream(FILE *in)
 /* Reads the text twice, so that a file with a mistake in it changes nothing. */
 static int check_and_store(const struct invocation *invocation, struct load *load)
 {
-    const struct db_options *options = invocation->options;
-    load->block_bytes = options->block_size_bytes;
-    char *database = db_file(invocation->operands.items[0]);
-    bool exists = path_exists(database);
-    free(database);
-
-    int code = exists ? db_run(invocation, DB_READ, learn_block_size, load) : EXIT_OK;
+    int code = db_block_bytes(invocation, &load->block_bytes);
     if (code == EXIT_OK)
         code = load_pass(load, NULL);
     if (code == EXIT_OK)
@@ -177,7 +150,7 @@ static int check_and_store(const struct invocation *invocation, struct load *loa
     if (code == EXIT_OK)
         printf("Loaded %s record%s.\n", format_count(load->records).text,
                load->records == 1 ? "" : "s");
-    return db_flush_output(code);
+    return code;
 }
 
 static int load_main(const struct invocation *invocation)

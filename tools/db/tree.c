@@ -65,9 +65,10 @@ static double fill_percent(const struct walk *walk, uint64_t used_bytes, uint64_
 static void print_node(const struct walk *walk, const struct node *node)
 {
     const hail_block_info *info = &node->info;
-    printf("block %" PRIu32 ": %zu %s, %.0f%% full", info->block,
-           info->level ? node->child_count : info->entries, info->level ? "children" : "keys",
-           fill_percent(walk, info->used_bytes, 1));
+    static const char *const nouns[2][2] = {{"keys", "key"}, {"children", "child"}};
+    size_t count = info->level ? node->child_count : info->entries;
+    printf("block %" PRIu32 ": %zu %s, %.0f%% full", info->block, count,
+           nouns[info->level > 0][count == 1], fill_percent(walk, info->used_bytes, 1));
     if (info->high.size > 0) {
         fputs(", up to ", stdout);
         db_print_bytes(stdout, info->high, walk->as_numbers);

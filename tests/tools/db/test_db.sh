@@ -38,11 +38,28 @@ test_keys() {
     expect_status 0 db get "$odd" 'eins zero deux सात'
     expect_status 1 db get "$odd" 1027
     expect_text err --numbers
+
+    # The limits are those of the database, not of the default --block-size.
+    local long
+    long=$(printf '%01024d' 0)
+    expect_status 0 db put wide.hail "$long" first --block-size 8k
+    expect_status 0 db put wide.hail "$long" second
+    expect_value second wide.hail "$long"
+    expect_status 0 db tree wide.hail
+    expect_text out 'block 1: 1 key,'
 }
 
 test_mistakes_touch_nothing() {
     expect_status 2 db put none.hail --numbers twelve 1
     expect_status 2 db put none.hail '' 1
+    expect_status 1 db put none.hail "$(printf '%0513d' 0)" 1
+    expect_text err 'the key has 513 bytes'
+    expect_status 1 db put none.hail key "$(printf '%01025d' 0)"
+    expect_text err 'the value has 1025 bytes'
+    expect_status 1 db put none.hail key 1 --journal-fs nowhere
+    expect_text err 'no directory nowhere'
+    expect_status 1 db put '' key 1
+    expect_text err 'name is empty'
     expect_status 1 db get none.hail key
     expect_status 1 db delete none.hail key
     expect_status 1 db load none.hail <<<$'"a" = "1"\n\n"b" = oops'
@@ -135,6 +152,11 @@ test_roll_forward() {
     expect_status 0 db recover backup.hail --from shop.hail
     expect_value thursday backup.hail day
     expect_status 2 db recover backup.hail --until-position 5
+
+    db backup backup.hail unkept.hail >/dev/null
+    db put backup.hail day friday
+    expect_status 1 db recover unkept.hail --from backup.hail
+    expect_text err --journal-keep
 }
 
 test_recover_after_a_kill() {
