@@ -26,11 +26,12 @@ struct experiment {
     uint64_t operations; /* the most that each process does */
     double duration_s;   /* the longest that it goes on */
 
-    bool loaded_backwards; /* which leaves each split block half empty */
-    bool warm_pool;        /* all keys are read before the clock starts */
-    bool cold_page_cache;  /* and then the files are evicted from the kernel's cache */
-    uint64_t epoch_every;  /* operations; 0 leaves epochs to the engine */
-    bool ends_in_kill;     /* rather than in an epoch; the recovery is then timed */
+    bool loaded_backwards;      /* which leaves each split block half empty */
+    bool warm_pool;             /* all keys are read before the clock starts */
+    bool cold_page_cache;       /* and then the files are evicted from the kernel's cache */
+    uint64_t epoch_every;       /* operations; 0 leaves epochs to the engine */
+    bool ends_in_kill;          /* rather than in an epoch; the recovery is then timed */
+    bool counts_cached_journal; /* hailstone only */
 
     const char *picture_name; /* optional: trace the work, and draw it as `picture` */
     enum trace_picture picture;
@@ -43,7 +44,7 @@ struct measurement {
     struct store_stats before, after;
     uint64_t kernel_read_bytes;    /* that the first process made the kernel fetch from the disk */
     uint64_t written_bytes;        /* that it passed to write calls, whatever the engine */
-    uint64_t journal_cached_bytes; /* in the page cache, before the closing epoch */
+    uint64_t journal_cached_bytes; /* in the page cache, after the last update's sync */
     hail_recovery_report recovery;
     double recovery_s;
 };

@@ -58,9 +58,10 @@ struct formatted lesson_compare(double rate, double other_rate)
     const double clear = 1.2;
     struct formatted result = {"about as fast as"};
     double ratio = rate > other_rate ? rate / other_rate : other_rate / rate;
+    int decimals = ratio < 10 ? 1 : 0;
     if (ratio >= clear)
-        snprintf(result.text, sizeof result.text, "%.*f times %s",
-                 ratio<10, ratio, rate> other_rate ? "as fast as" : "slower than");
+        snprintf(result.text, sizeof result.text, "%.*f times %s", decimals, ratio,
+                 rate > other_rate ? "as fast as" : "slower than");
     return result;
 }
 
@@ -83,17 +84,27 @@ static int parse_prediction(const char *text)
     return choice >= 0 && choice < LESSON_CHOICES ? choice : NO_PREDICTION;
 }
 
+/* Asks until the answer is a choice, a blank line or the end of the input. */
 static int ask_for_prediction(void)
 {
-    char line[80];
-    for (;;) {
+    char *line = NULL;
+    size_t capacity = 0;
+    int prediction = NO_PREDICTION;
+    while (prediction == NO_PREDICTION) {
         fputs("Your prediction (a, b or c; Enter to skip): ", stdout);
         fflush(stdout);
-        if (!fgets(line, sizeof line, stdin) || *line == '\n')
-            return NO_PREDICTION;
-        if (parse_prediction(line) != NO_PREDICTION)
-            return parse_prediction(line);
+        if (getline(&line, &capacity, stdin) < 0) {
+            putchar('\n'); /* the terminal echoed none */
+            break;
+        }
+        if (line[strspn(line, " \t\r\n")] == '\0')
+            break;
+        prediction = parse_prediction(line);
+        if (prediction == NO_PREDICTION)
+            puts("That is not one of the choices.");
     }
+    free(line);
+    return prediction;
 }
 
 static void pose_question(const struct lesson *lesson)

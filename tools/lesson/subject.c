@@ -14,8 +14,6 @@
 #include <inttypes.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -126,43 +124,24 @@ static bool wait_for_followers(uint32_t count, struct failure *why)
     return true;
 }
 
-/* Asks the kernel which of a file's pages it has in memory. What cannot be asked counts as none. */
-static uint64_t cached_bytes(const char *path)
-{
-    const size_t page_bytes = (size_t)sysconf(_SC_PAGESIZE);
-    int file = open(path, O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return 0;
-    struct stat status;
-    size_t size = fstat(file, &status) == 0 ? (size_t)status.st_size : 0;
-    void *map = mmap(NULL, size, PROT_READ, MAP_SHARED, file, 0);
-    close(file);
-    if (map == MAP_FAILED)
-        return 0;
-
-    size_t pages = (size + page_bytes - 1) / page_bytes;
-    unsigned char *resident = malloc(pages + 1);
-    uint64_t bytes = 0;
-    if (resident && mincore(map, size, resident) == 0)
-        for (size_t page = 0; page < pages; page++)
-            bytes += (resident[page] & 1U) * page_bytes;
-    free(resident);
-    munmap(map, size);
-    return bytes;
-}
-
 static bool count_cached_journal(struct subject *subject, struct failure *why)
 {
     const char *directory = subject->config.journal_directory;
     struct text_list names = {0};
-    bool listed = *directory == '\0' || directory_list(directory, &names, why);
-    for (size_t i = 0; i < names.count; i++) {
+    bool ok = directory_list(directory, &names, why);
+    for (size_t i = 0; ok && i < names.count; i++) {
         char *path = path_join(directory, names.items[i]);
-        subject->measurement.journal_cached_bytes += cached_bytes(path);
+        int file = open(path, O_RDONLY | O_CLOEXEC);
+        if (file >= 0) {
+            subject->measurement.journal_cached_bytes += descriptor_cached_bytes(file);
+            close(file);
+        } else if (errno != ENOENT) { /* the engine may drop a generation meanwhile */
+            ok = failed_errno(why, "cannot open %s", path);
+        }
         free(path);
     }
     text_list_free(&names);
-    return listed;
+    return ok;
 }
 
 static bool prepare_caches(const struct subject *subject, struct store *store, struct failure *why)
@@ -198,8 +177,11 @@ static bool measure(struct subject *subject, struct store *store, struct failure
     subject->start_ns = clock_now_ns() + (experiment->processes - 1) * ATTACH_MS * NS_PER_MS;
     if (!work(subject, store, 0, why) || !wait_for_followers(experiment->processes - 1, why))
         return false;
+    /* What is still in the journal buffer would be missing from the count of cached bytes. */
+    if (experiment->counts_cached_journal && !store_succeeded(store, store_sync(store), why))
+        return false;
     double work_s = clock_seconds_since(subject->start_ns);
-    if (!count_cached_journal(subject, why))
+    if (experiment->counts_cached_journal && !count_cached_journal(subject, why))
         return false;
 
     uint64_t flush_start_ns = clock_now_ns();

@@ -2,6 +2,7 @@
 #include "workloads/io/process.h"
 
 #include "workloads/support/clock.h"
+#include "workloads/support/file.h"
 #include "workloads/support/memory.h"
 #include "workloads/support/random.h"
 
@@ -104,7 +105,7 @@ bool io_prepare(struct worker *worker, struct failure *why)
     worker->state = process;
     if (!raw_file_open(file, O_CREAT, why) || !prepare_contents(worker, process, why))
         return false;
-    process->report->cached_bytes = raw_file_cached_bytes(file);
+    process->report->cached_bytes = descriptor_cached_bytes(file->descriptor);
 
     /* Opening it anew also forgets what the kernel's read-ahead learned meanwhile. */
     bool direct = process->settings->direct && !process->pattern->appends;

@@ -7,13 +7,11 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 enum {
-    SAMPLE_RECORDS = 32,
-    WINDOW_PAGES = 4096,
+    SAMPLE_RECORDS = 32
 };
 
 struct raw_file raw_file_new(const char *directory, const char *name, uint32_t number,
@@ -110,31 +108,6 @@ bool raw_file_evict(struct raw_file *file, struct failure *why)
         return false;
     errno = posix_fadvise(file->descriptor, 0, 0, POSIX_FADV_DONTNEED);
     return errno == 0 || failed_errno(why, "cannot drop %s from the page cache", file->path);
-}
-
-uint64_t raw_file_cached_bytes(const struct raw_file *file)
-{
-    struct stat status;
-    if (fstat(file->descriptor, &status) != 0 || status.st_size == 0)
-        return 0;
-    size_t bytes = (size_t)status.st_size;
-    char *mapped = mmap(NULL, bytes, PROT_READ, MAP_SHARED, file->descriptor, 0);
-    if (mapped == MAP_FAILED)
-        return 0;
-
-    size_t page_bytes = (size_t)sysconf(_SC_PAGESIZE);
-    size_t window_bytes = WINDOW_PAGES * page_bytes;
-    uint64_t cached_pages = 0;
-    for (size_t start = 0; start < bytes; start += window_bytes) {
-        unsigned char resident[WINDOW_PAGES] = {0};
-        size_t length = bytes - start < window_bytes ? bytes - start : window_bytes;
-        if (mincore(mapped + start, length, resident) != 0)
-            break;
-        for (size_t page = 0; page < WINDOW_PAGES; page++)
-            cached_pages += resident[page] & 1U;
-    }
-    (void)munmap(mapped, bytes);
-    return cached_pages * page_bytes;
 }
 
 bool raw_file_check_sample(struct raw_file *file, uint64_t records, const uint8_t *versions,

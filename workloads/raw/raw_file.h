@@ -35,8 +35,6 @@ bool raw_file_preallocate(struct raw_file *file, uint64_t records, bool *support
 
 /* Flushes the file and drops it from the page cache. Other files stay cached. */
 bool raw_file_evict(struct raw_file *file, struct failure *why);
-/* How much of the file is in the page cache; 0 if the filesystem will not say. */
-uint64_t raw_file_cached_bytes(const struct raw_file *file);
 
 /* Reads an even sample of the first `records` records, with the first and the last, from the
  * device. A record's version is versions[record], 0 being "never written"; without `versions`, all

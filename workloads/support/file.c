@@ -11,6 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -77,6 +78,34 @@ bool descriptor_write(int descriptor, const void *data, size_t bytes)
         done += wrote > 0 ? (size_t)wrote : 0;
     }
     return true;
+}
+
+uint64_t descriptor_cached_bytes(int descriptor)
+{
+    enum {
+        WINDOW_PAGES = 4096
+    };
+    struct stat status;
+    if (fstat(descriptor, &status) != 0 || status.st_size == 0)
+        return 0;
+    size_t bytes = (size_t)status.st_size;
+    char *mapped = mmap(NULL, bytes, PROT_READ, MAP_SHARED, descriptor, 0);
+    if (mapped == MAP_FAILED)
+        return 0;
+
+    size_t page_bytes = (size_t)sysconf(_SC_PAGESIZE);
+    size_t window_bytes = WINDOW_PAGES * page_bytes;
+    uint64_t cached_pages = 0;
+    for (size_t start = 0; start < bytes; start += window_bytes) {
+        unsigned char resident[WINDOW_PAGES] = {0};
+        size_t length = bytes - start < window_bytes ? bytes - start : window_bytes;
+        if (mincore(mapped + start, length, resident) != 0)
+            break;
+        for (size_t page = 0; page < WINDOW_PAGES; page++)
+            cached_pages += resident[page] & 1U;
+    }
+    (void)munmap(mapped, bytes);
+    return cached_pages * page_bytes;
 }
 
 /* Closes in any case, and keeps the errno of the first failure. */

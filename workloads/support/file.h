@@ -18,6 +18,8 @@ char *file_read(const char *path, size_t *bytes, struct failure *why);
 char *descriptor_read(int descriptor, size_t *bytes, struct failure *why);
 /* Goes on after short writes. On failure errno has the cause. */
 bool descriptor_write(int descriptor, const void *data, size_t bytes);
+/* How much of the file is in the page cache; 0 if the filesystem will not say. */
+uint64_t descriptor_cached_bytes(int descriptor);
 
 /* Writes a new file and renames it over `path`: a reader, or a crash, sees all or nothing, and a
  * symlink there is replaced rather than followed. */

@@ -48,6 +48,21 @@ expect_text "$scratch/err" 'did you mean sync-cost'
 expect_status 2 lesson sync-cost --predict maybe
 expect_status 2 lesson sync-cost --fs missing
 
+# at_the_prompt TEXT: types TEXT on a terminal, and then ends the input.
+at_the_prompt() {
+    printf '%b' "$1" | expect_status 0 script -qec \
+        './collatzbench lesson sync-cost --scale 0.01 --no-plot' /dev/null
+    expect_text "$out" 'The answer here is'
+}
+# A long line is one wrong answer, whatever it ends in.
+at_the_prompt "$(printf '%079d' 0)a\n B)\n"
+[[ $(grep -c 'not one of the choices' "$out") == 1 ]] || fail "$(<"$out")"
+grep -qE 'is b\).*You predicted that|You predicted b\)' "$out" || fail "$(<"$out")"
+for skipping in ' \n' ''; do
+    at_the_prompt "$skipping"
+    ! grep -qE 'You predicted|not one of' "$out" || fail "$(<"$out")"
+done
+
 mkdir ../interrupted
 ./collatzbench lesson sync-cost --scale 20 --fs ../interrupted --no-plot >/dev/null 2>&1 &
 has_begun() { compgen -G '../interrupted/*/*/store.hail' >/dev/null; }

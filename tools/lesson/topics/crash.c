@@ -72,20 +72,21 @@ static void explain(const struct sheet *sheet, uint64_t cuts)
     const double *sync = sheet->values[BEFORE_SYNC];
     const double *async = sheet->values[BEFORE_ASYNC];
     lesson_say("The speeds are from this filesystem, and the losses from %" PRIu64 " simulated "
-               "cuts for each setting. The commit setting decides what is lost: with "
+               "cuts at random moments for each setting; the cuts told above are not among them. "
+               "The commit setting decides what is lost: with "
                "before-images, sync lost at most %.0f acknowledged updates and async at most %.0f, "
                "and async was %s sync. (The simulated pool is tiny, so evictions sync its journal "
                "often. A real one can lose a tenth of a second or more.)",
                cuts, sync[MOST_LOST], async[MOST_LOST],
                lesson_compare(async[RATE], sync[RATE]).text);
-    lesson_say("The journal setting decides how you get the rest back. With before-images the "
-               "database opened after %s of the cuts; without, after %s: those that came before "
-               "the work or after it. The others took a backup. With no journal there is no way "
-               "back, and doing without one was %s "
-               "`before, async`.",
-               sheet_text(sheet, BEFORE_ASYNC, OPENED).text,
-               sheet_text(sheet, NOBEFORE_ASYNC, OPENED).text,
-               lesson_compare(sheet->values[NO_JOURNAL][RATE], async[RATE]).text);
+    lesson_say(
+        "The journal setting decides how you get the rest back. With before-images the "
+        "database opened after %s of the cuts, and without them after %s. Without them, any "
+        "cut while it is open for writing calls for a backup. With no journal there is no way "
+        "back, and doing without one was %s `before, async`.",
+        sheet_text(sheet, BEFORE_ASYNC, OPENED).text,
+        sheet_text(sheet, NOBEFORE_ASYNC, OPENED).text,
+        lesson_compare(sheet->values[NO_JOURNAL][RATE], async[RATE]).text);
 }
 
 static bool teach(struct classroom *classroom, struct failure *why)

@@ -10,20 +10,30 @@ enum {
     SIZE,
 };
 
+enum {
+    JOURNAL,
+    COPY_ON_WRITE,
+    LSM,
+};
+
 static const struct {
     enum store_kind engine;
     const char *name;
     const char *commit; /* what one has to write */
 } designs[] = {
-    {STORE_HAILSTONE, "journal (hailstone)",
-     "It appends a record to its journal and syncs; the changed block goes to its old place "
-     "later. That write, and the block's before-image, are shared by all its updates in an epoch."},
-    {STORE_LMDB, "copy-on-write (LMDB)",
-     "It never overwrites a live page: it writes a new leaf and a new copy of every page above "
-     "it, syncs, and then switches to the new root. So it needs no journal and no recovery."},
-    {STORE_ROCKSDB, "LSM (RocksDB)",
-     "It appends to a log and syncs, and later writes sorted files. Merging those is a debt that "
-     "a run this short has mostly not paid, and a read may have to look in several."},
+    [JOURNAL] =
+        {STORE_HAILSTONE, "journal (hailstone)",
+         "It appends a record to its journal and syncs; the changed block goes to its old place "
+         "later. That write, and the block's before-image, are shared by all its updates in an "
+         "epoch."},
+    [COPY_ON_WRITE] =
+        {STORE_LMDB, "copy-on-write (LMDB)",
+         "It never overwrites a live page: it writes a new leaf and a new copy of every page above "
+         "it, syncs, and then switches to the new root. So it needs no journal and no recovery."},
+    [LSM] = {STORE_ROCKSDB, "LSM (RocksDB)",
+             "It appends to a log and syncs, and later writes sorted files. Merging those is a "
+             "debt that "
+             "a run this short has mostly not paid, and a read may have to look in several."},
 };
 
 static bool measure(struct classroom *classroom, size_t design, struct sheet *sheet,
@@ -60,7 +70,7 @@ static bool teach(struct classroom *classroom, struct failure *why)
             return false;
     sheet_show(&sheet, classroom);
 
-    size_t most = 0;
+    size_t most = JOURNAL;
     for (size_t i = 0; i < sheet.row_count; i++) {
         lesson_say("%s: %s per commit, for %d bytes of data. %s", designs[i].name,
                    sheet_text(&sheet, i, WRITTEN).text,
@@ -68,11 +78,14 @@ static bool teach(struct classroom *classroom, struct failure *why)
         if (sheet.values[i][WRITTEN] > sheet.values[most][WRITTEN])
             most = i;
     }
-    if (sheet.values[most][WRITTEN] > 0)
+    if (sheet.values[most][WRITTEN] > 0) {
         lesson_say("Those are the bytes that each engine passed to write calls, its final flush "
                    "included. The disk gets at least a page for each sync, however few they are.");
-    else
-        lesson_say("This kernel keeps no count of a process's writes, so the designs tie.");
+    } else {
+        lesson_say("This kernel keeps no count of a process's writes, so the answer below follows "
+                   "from the designs and was not measured.");
+        most = COPY_ON_WRITE;
+    }
     if (sheet.row_count < COUNT_OF(designs))
         lesson_say("This build has no RocksDB. Install librocksdb-dev and build again to see the "
                    "third design.");

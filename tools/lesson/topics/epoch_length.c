@@ -26,8 +26,8 @@ static void explain(const struct sheet *sheet)
                sheet_text(sheet, last, REDONE).text, sheet_text(sheet, last, RECOVERY).text);
     lesson_say("The other side of the bargain: each epoch writes every dirty block, and afterwards "
                "each block's next change journals its before-image again. An update cost %s of "
-               "writes with the shortest epochs and %s with the longest, where the work was %s "
-               "with the shortest.",
+               "writes with the shortest epochs and %s with the longest. Updating with the "
+               "longest was %s with the shortest.",
                sheet_text(sheet, 0, WRITTEN).text, sheet_text(sheet, last, WRITTEN).text,
                lesson_compare(sheet->values[last][RATE], sheet->values[0][RATE]).text);
 }

@@ -20,16 +20,18 @@ static void explain(const struct sheet *sheet, const struct classroom *classroom
     const double *fits = sheet->values[0];
     const double *nearly = sheet->values[1];
     lesson_say("With everything in the pool, a read took %s. With room for %u%% of the database, "
-               "%s of reads still found all their blocks there, and yet it was %s before: a miss "
-               "took %s, the time of %.0f hits, and misses took %s of the run.",
+               "%s of reads found all their blocks there, and reading was %s before.",
                format_seconds(1 / fits[RATE]).text, pool_percents[1],
-               sheet_text(sheet, 1, HITS).text, lesson_compare(nearly[RATE], fits[RATE]).text,
-               sheet_text(sheet, 1, MISS_TIME).text, nearly[MISS_TIME] / 1e6 * fits[RATE],
-               sheet_text(sheet, 1, READ_SHARE).text);
-    lesson_say("With room for only %u%%, it was %s with %u%%. The mean read costs a hit, plus the "
-               "share of misses times a miss: the dearer a miss, the steeper the cliff.",
-               pool_percents[last], lesson_compare(sheet->values[last][RATE], nearly[RATE]).text,
-               pool_percents[1]);
+               sheet_text(sheet, 1, HITS).text, lesson_compare(nearly[RATE], fits[RATE]).text);
+    if (!isnan(nearly[MISS_TIME]))
+        lesson_say("A miss took %s, the time of %.1f hits, and misses took %s of that run.",
+                   sheet_text(sheet, 1, MISS_TIME).text, nearly[MISS_TIME] / 1e6 * fits[RATE],
+                   sheet_text(sheet, 1, READ_SHARE).text);
+    lesson_say(
+        "With room for only %u%%, reading was %s with %u%%. The mean read costs a hit, plus the "
+        "share of misses times a miss: the dearer a miss, the steeper the cliff.",
+        pool_percents[last], lesson_compare(sheet->values[last][RATE], nearly[RATE]).text,
+        pool_percents[1]);
     if (!classroom->has_direct_io)
         lesson_say("This filesystem has no direct I/O, so a miss only went to the page cache.");
 }
@@ -60,7 +62,7 @@ static bool teach(struct classroom *classroom, struct failure *why)
         double misses = measured(&result, "blocks_read");
         double read_s = measured(&result, "read_ns") / 1e9;
         SHEET_ADD(&sheet, name, measured_rate(&result), (double)experiment.settings.buffers_bytes,
-                  100 - 100 * misses / (double)result.operations,
+                  fmax(0, 100 - 100 * misses / (double)result.operations),
                   misses > 0 ? 1e6 * read_s / misses : NAN, 100 * read_s / result.elapsed_s);
     }
     sheet_show(&sheet, classroom);

@@ -30,7 +30,7 @@ static void explain(const struct sheet *sheet, const struct classroom *classroom
                random[WRITE_TIME] > 1.5 * ordered[WRITE_TIME]
                    ? "So scattered writes were dearer one by one, too: neighbours can share a "
                      "system call, and a disk's head need not move between them."
-                   : "So a scattered write cost little more here, and what counted was the "
+                   : "So a scattered write was not much dearer here, and what counted was the "
                      "number of blocks moved. A magnetic disk would add a seek to each.");
     lesson_say("Either way the journal was only ever appended to. That is why a database has one: "
                "it makes an update durable with a sequential write, and lets the random one wait.");

@@ -25,7 +25,7 @@ static void explain(const struct sheet *sheet)
                format_brief(quotient(1e6, sync[SYNC_TIME])).text,
                sheet_text(sheet, STORE_COMMIT_SYNC, RATE).text,
                sheet_text(sheet, STORE_COMMIT_SYNC, SYNC_SHARE).text);
-    lesson_say("With async commit, one sync served %s updates on average. That is also its price: "
+    lesson_say("With async commit, one sync served %s updates on average. That has a price: "
                "until their sync, a power cut loses updates that the program was told were done.",
                sheet_text(sheet, STORE_COMMIT_ASYNC, UPDATES_PER_SYNC).text);
     if (sync[SYNC_TIME] < implausible_sync_us)

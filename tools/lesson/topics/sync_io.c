@@ -14,7 +14,7 @@ static void explain(const struct sheet *sheet)
 {
     lesson_say("With sync_io off, %s of journal was written and %s of it stayed in the page cache. "
                "With it on, %s was written and %s stayed. Nothing reads a journal but recovery, so "
-               "whatever it occupies there is lost to blocks that will be read again.",
+               "whatever it occupies there is taken from blocks that will be read again.",
                sheet_text(sheet, false, WRITTEN).text, sheet_text(sheet, false, CACHED).text,
                sheet_text(sheet, true, WRITTEN).text, sheet_text(sheet, true, CACHED).text);
     lesson_say("On was %s off. Off, a write copies into the cache and a later fdatasync waits for "
@@ -38,6 +38,7 @@ static bool teach(struct classroom *classroom, struct failure *why)
                                       [IO_TIME] = {"time in them", "s", LISTED}}};
     struct experiment experiment = experiment_new(classroom, 50000, 5);
     experiment.operations = 20 * experiment.keys;
+    experiment.counts_cached_journal = true;
 
     for (int on = false; on <= true; on++) {
         experiment.settings.sync_io = on;
