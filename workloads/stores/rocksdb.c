@@ -137,8 +137,10 @@ static enum store_status rocks_transact(struct store *store, enum store_durabili
         rocksdb_write_writebatch_wi(database->db, rocks->lazily, rocks->transaction, &message);
     pthread_mutex_unlock(&database->transaction_lock);
 
-    if (status != STORE_OK || check(store, message, "commit") != STORE_OK)
-        return status == STORE_OK ? STORE_FAILED : status;
+    if (status == STORE_OK)
+        status = check(store, message, "commit");
+    if (status != STORE_OK)
+        return status;
     bool syncs = durability == STORE_DURABLE || (writes && rocks->as_configured == rocks->durably);
     return syncs ? rocks_sync(store) : STORE_OK;
 }
