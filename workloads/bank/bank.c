@@ -142,6 +142,5 @@ bool bank_load(struct store *store, uint64_t scale, const atomic_bool *stop, str
                 return false;
         }
     }
-    return store_succeeded(store, store_publish(store), why) &&
-           store_succeeded(store, store_checkpoint(store), why);
+    return store_succeeded(store, store_checkpoint(store), why);
 }

@@ -4,8 +4,6 @@
 #include "workloads/bank/bank.h"
 #include "workloads/support/memory.h"
 
-#include <string.h>
-
 struct session_shared {
     uint64_t scale;
 };
@@ -28,10 +26,7 @@ static void add_counters(json_t *counters, const struct store_stats *before,
 {
     for (size_t i = 0; i < after->counter_count; i++) {
         const struct store_counter *counter = &after->counters[i];
-        uint64_t start = 0;
-        for (size_t k = 0; k < before->counter_count; k++)
-            if (strcmp(before->counters[k].name, counter->name) == 0)
-                start = before->counters[k].value;
+        uint64_t start = store_counter(before, counter->name);
         json_set_count(counters, counter->name,
                        counter->value > start ? counter->value - start : 0);
     }
