@@ -5,15 +5,26 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+/* The caller knows the file only by the name that it asked for. */
+static void leave_out_of_message(hail_db *db, const char *suffix)
+{
+    char *at = strstr(db->error.message, suffix);
+    if (at != NULL)
+        memmove(at, at + strlen(suffix), strlen(at) - strlen(suffix) + 1);
+}
+
 int draft_begin(hail_db *db, struct file *draft, const char *path)
 {
     uint64_t random = 0;
     char draft_path[PATH_MAX];
     TRY(handle_random(db, &random));
     TRY(path_format(db, draft_path, "%s.%08" PRIx32 ".new", path, (uint32_t)random));
-    if (db->control.is_open)
-        return file_create_like_database(db, draft, draft_path, 0);
-    return file_open(db, draft, draft_path, HAIL_OPEN_WRITE | HAIL_OPEN_NEW);
+    int result = db->control.is_open
+                     ? file_create_like_database(db, draft, draft_path, 0)
+                     : file_open(db, draft, draft_path, HAIL_OPEN_WRITE | HAIL_OPEN_NEW);
+    if (result != HAIL_OK)
+        leave_out_of_message(db, draft_path + strlen(path));
+    return result;
 }
 
 int draft_finish(hail_db *db, struct file *draft, const char *path, int result)
@@ -54,6 +65,9 @@ static int write_empty_database(hail_db *db, struct file *file, struct node *roo
 
 int create_database(hail_db *db, const char *path)
 {
+    char resolved[PATH_MAX];
+    if (db->options.journal_directory != NULL) /* or a mistake in it would leave a file behind */
+        TRY(path_resolve(db, db->options.journal_directory, resolved));
     struct node *two_blocks = calloc(2, db->options.block_bytes);
     if (two_blocks == NULL)
         return FAIL(db, HAIL_ENOMEM, "out of memory");

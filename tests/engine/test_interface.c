@@ -131,7 +131,7 @@ static void opening_names_what_is_wrong_and_harms_no_file(void **state)
     (void)state;
     hail_options options = tiny_options(NULL);
     assert_refused("missing.db", NULL, HAIL_ENOENT, "missing.db");
-    assert_refused("missing/test.db", &options, HAIL_ENOENT, "missing");
+    assert_refused("missing/test.db", &options, HAIL_ENOENT, "missing/test.db: No such file");
     assert_int_equal(symlink("nowhere", "dangling.db"), 0);
     assert_int_not_equal(hail_open("dangling.db", &options, &(hail_db *){NULL}, NULL), HAIL_OK);
     assert_false(path_exists("nowhere"));
@@ -148,6 +148,7 @@ static void opening_names_what_is_wrong_and_harms_no_file(void **state)
     options = tiny_options(NULL);
     options.journal_directory = "no such directory";
     assert_refused("test.db", &options, HAIL_ENOENT, "no such directory");
+    assert_refused("new.db", &options, HAIL_ENOENT, "no such directory");
     options = tiny_options(NULL);
     options.block_bytes = 3000;
     assert_refused("new.db", &options, HAIL_EINVAL, "block");

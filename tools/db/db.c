@@ -72,7 +72,6 @@ static int open_database(const struct invocation *invocation, enum db_access acc
         return command_error(EXIT_USAGE, "%s", error.message);
     if (*invocation->operands.items[0] == '\0')
         return command_error(EXIT_FAILED, "the database's name is empty");
-    /* The engine would find this out only after it has made the database file. */
     if (options.create && options.journal_directory &&
         !path_is_directory(options.journal_directory))
         return command_error(EXIT_FAILED, "--journal-fs: there is no directory %s",
