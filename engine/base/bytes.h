@@ -49,6 +49,13 @@ static inline uint32_t load_u32(const void *from)
     return value;
 }
 
+/* Asks the processor to bring memory into its cache. Any address is harmless. */
+static inline void prefetch_bytes(const void *from, size_t size)
+{
+    for (size_t offset = 0; offset < size; offset += CACHE_LINE_BYTES)
+        __builtin_prefetch((const uint8_t *)from + offset);
+}
+
 /* Returns the end of the copy. Unlike memcpy, it accepts the NULL of an empty string. */
 static inline uint8_t *copy_bytes(uint8_t *to, hail_bytes from)
 {

@@ -36,6 +36,20 @@ bool pool_try_view(hail_db *db, uint32_t number, struct view *view)
     return frame != NULL && try_view_frame(db, frame, number, view);
 }
 
+void pool_prefetch_set(const hail_db *db, uint32_t number)
+{
+    __builtin_prefetch(&db->arrays.sets[set_index_of(db, number)]);
+}
+
+const struct block *pool_prefetch_frame(const hail_db *db, uint32_t number)
+{
+    const struct frame *frame = find_in_set(db, set_index_of(db, number), number);
+    if (frame == NULL)
+        return NULL;
+    __builtin_prefetch(frame);
+    return frame_block(db, frame);
+}
+
 static int read_block(hail_db *db, uint32_t number, struct block *block)
 {
     const char *path = db->data.path;

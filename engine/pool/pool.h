@@ -70,6 +70,13 @@ int pool_view(hail_db *db, uint32_t number, enum heat heat, struct view *view);
 /* Views a block only if that takes no waiting and no I/O. */
 bool pool_try_view(hail_db *db, uint32_t number, struct view *view);
 
+/*
+ * A view waits for memory three times in a row: for the set, the frame and the block. Whoever knows
+ * the number early can ask for each ahead. The block, NULL if absent, is only good for prefetching.
+ */
+void pool_prefetch_set(const hail_db *db, uint32_t number);
+const struct block *pool_prefetch_frame(const hail_db *db, uint32_t number);
+
 /* Copies a block as it was at one moment into `copy`. `view` says which moment. */
 int pool_copy(hail_db *db, uint32_t number, struct block *copy, struct view *view);
 

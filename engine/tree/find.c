@@ -20,13 +20,6 @@ static bool search_view(const hail_db *db, hail_bytes key, uint32_t level, struc
            node_search(node_of(&end->view), key, db->vectors, &end->place);
 }
 
-/* A search follows offsets, so it would miss the processor's cache for one line after another. */
-static void prefetch(const struct block *block, size_t bytes)
-{
-    for (size_t offset = 0; offset < bytes; offset += CACHE_LINE_BYTES)
-        __builtin_prefetch((const uint8_t *)block + offset);
-}
-
 /* One try, from the root. `*stray` names the block, if one turned out not to hold the key. */
 static int descend(hail_db *db, hail_bytes key, uint32_t level, enum heat heat,
                    struct path_end *end, uint32_t *stray)
@@ -35,8 +28,8 @@ static int descend(hail_db *db, hail_bytes key, uint32_t level, enum heat heat,
     uint32_t expected = ANY_LEVEL;
     for (;;) {
         TRY(pool_view(db, number, expected == 0 ? heat : HEAT_INNER, &end->view));
-        if (expected <= 1)
-            prefetch(end->view.block, min_u64(db->block_bytes, PAGE_BYTES));
+        if (expected <= 1) /* a search follows offsets, and would miss one line after another */
+            prefetch_bytes(end->view.block, min_u64(db->block_bytes, PAGE_BYTES));
         const struct node *node = node_of(&end->view);
         bool holds_key = search_view(db, key, expected, end);
         uint32_t found_level = node->block.level;
@@ -73,7 +66,7 @@ int tree_find(hail_db *db, hail_bytes key, uint32_t level, enum heat heat, struc
 static bool try_hint(hail_db *db, uint32_t frame_index, hail_bytes key, struct path_end *end)
 {
     struct frame *frame = &db->arrays.frames[frame_index];
-    prefetch(frame_block(db, frame), HAIL_MIN_BLOCK_BYTES);
+    prefetch_bytes(frame_block(db, frame), HAIL_MIN_BLOCK_BYTES);
     end->view = (struct view){frame_block(db, frame), frame, latch_peek(&frame->latch)};
     return !latch_word_is_held(end->view.version) &&
            atomic_load_explicit(&frame->block, memory_order_relaxed) != 0 &&
@@ -127,4 +120,37 @@ int tree_find_leaf(hail_db *db, hail_bytes key, enum heat heat, struct path_end 
         memcpy(recent->key, key.data, RECENT_KEY_BYTES); /* a fixed size is faster */
     }
     return HAIL_OK;
+}
+
+static bool step_along_parent(struct path_end *parent)
+{
+    return parent->view.frame != NULL && ++parent->place.index <= node_of(&parent->view)->count &&
+           view_is_valid(&parent->view);
+}
+
+static const struct block *prefetch_siblings(const hail_db *db, const struct path_end *parent)
+{
+    const struct node *node = node_of(&parent->view);
+    if (parent->view.frame == NULL || parent->place.index >= node->count)
+        return NULL;
+    pool_prefetch_set(db, node_child(node, parent->place.index + 2));
+    return pool_prefetch_frame(db, node_child(node, parent->place.index + 1));
+}
+
+int tree_find_next_leaf(hail_db *db, hail_bytes key, struct scan *scan, struct path_end *end)
+{
+    struct path_end *parent = &scan->parent;
+    int result = step_along_parent(parent) ? HAIL_OK : tree_find(db, key, 1, HEAT_INNER, parent);
+    if (result != HAIL_ENOTFOUND) {
+        TRY(result);
+        uint32_t child = node_child(node_of(&parent->view), parent->place.index);
+        scan->next = prefetch_siblings(db, parent);
+        if (view_is_valid(&parent->view)) {
+            TRY(pool_view(db, child, HEAT_SCAN, &end->view));
+            if (search_view(db, key, 0, end) && view_is_valid(&end->view))
+                return HAIL_OK;
+        }
+    }
+    *scan = (struct scan){0};
+    return tree_find(db, key, 0, HEAT_SCAN, end);
 }

@@ -28,6 +28,15 @@ int tree_find_leaf(hail_db *db, hail_bytes key, enum heat heat, struct path_end 
 /* The same for any level. HAIL_ENOTFOUND if the tree is not that tall. */
 int tree_find(hail_db *db, hail_bytes key, uint32_t level, enum heat heat, struct path_end *end);
 
+/* Where a forward scan has got to. All zero before it begins. */
+struct scan {
+    struct path_end parent;   /* of its leaf */
+    const struct block *next; /* probably the leaf after that, or NULL; only for prefetching */
+};
+
+/* As tree_find_leaf(), for the least key beyond the leaf that the scan found last. */
+int tree_find_next_leaf(hail_db *db, hail_bytes key, struct scan *scan, struct path_end *end);
+
 /* Describes a tree whose blocks have good checksums and do not fit together. HAIL_ECORRUPT. */
 int tree_is_broken(hail_db *db, uint32_t block);
 

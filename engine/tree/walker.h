@@ -13,6 +13,7 @@ struct walker {
     hail_db *db;
     struct node *leaf;
     struct view view; /* says whether the copy is still current */
+    struct scan scan;
     uint32_t index;
     hail_bytes key;
     uint8_t *key_buffer; /* a block in size, like the leaf */

@@ -103,12 +103,33 @@ static void a_block_whose_eviction_would_cost_a_sync_gets_one_more_lap(void **st
     sim_free(sim);
 }
 
+static void a_scan_visits_each_leaf_once_and_seldom_descends(void **state)
+{
+    (void)state;
+    struct sim *sim = sim_seeded(1);
+    hail_options options = tiny_options(sim);
+    options.pool_bytes = 4 << 20;
+    hail_db *db = must_open(SIM_DATABASE, &options);
+    put_rows(db, 0, 5000);
+    hail_integ_report tree = must_be_sound(db);
+    assert_true(tree.depth >= 3);
+    uint64_t hits = statistics_of(db).pool_hits;
+    uint64_t rows = 0;
+    assert_ok(db, count_rows(db, &rows));
+    assert_int_equal(rows, 5000);
+    assert_in_range(statistics_of(db).pool_hits - hits, tree.levels[0].nodes,
+                    tree.levels[0].nodes + (tree.levels[1].nodes + 1) * tree.depth);
+    must_close(db);
+    sim_free(sim);
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(recurring_strings_are_stored_about_once_in_a_leaf),
         scratch_test(others_write_the_journal_while_one_syncs_it),
         cmocka_unit_test(a_block_whose_eviction_would_cost_a_sync_gets_one_more_lap),
+        cmocka_unit_test(a_scan_visits_each_leaf_once_and_seldom_descends),
     };
     return RUN_CHOSEN_TESTS(tests, argc, argv);
 }
