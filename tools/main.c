@@ -2,9 +2,12 @@
  * This file finds the command that the user means, and calls it. */
 #include "tools/cli/help.h"
 #include "tools/package/version.h"
+#include "workloads/support/file.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static bool asks_for_help(const char *const *words)
 {
@@ -12,14 +15,6 @@ static bool asks_for_help(const char *const *words)
         if (text_same_name(*words, "--help") || strcmp(*words, "-h") == 0)
             return true;
     return false;
-}
-
-static const struct command *find_subcommand(const struct command *parent, const char *name)
-{
-    for (const struct command *const *child = parent->subcommands; child && *child; child++)
-        if (text_same_name((*child)->name, name))
-            return *child;
-    return NULL;
 }
 
 static int refuse_command(const struct command *parent, const char *path, const char *typed)
@@ -30,6 +25,8 @@ static int refuse_command(const struct command *parent, const char *path, const 
     const char *closest = text_closest(typed, (const char *const *)names.items);
     if (closest)
         command_error(EXIT_USAGE, "unknown command '%s'; did you mean %s?", typed, closest);
+    else if (parent == &program_command && path_is_directory(typed))
+        command_error(EXIT_USAGE, "unknown command '%s'; to measure a directory, use --fs", typed);
     else
         command_error(EXIT_USAGE, "unknown command '%s'; see %s --help", typed, path);
     text_list_free(&names);
@@ -52,7 +49,7 @@ static int dispatch(const char *const *words, char **path)
     const struct command *command = &program_command, *child;
     bool help = *words && text_same_name(*words, "help");
     words += help;
-    for (; *words && (child = find_subcommand(command, *words)); words++) {
+    for (; *words && (child = command_find(command, *words)); words++) {
         command = child;
         text_append(path, " %s", command->name);
     }
@@ -70,8 +67,20 @@ static int dispatch(const char *const *words, char **path)
     return EXIT_USAGE;
 }
 
+/* If a standard stream is closed, the next file to be opened takes its number, and text for the
+ * user would land in a database. A read-only stand-in makes such writes fail instead. */
+static bool occupy_closed_streams(void)
+{
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0 && open("/dev/null", O_RDONLY) != stream)
+            return false;
+    return true;
+}
+
 int main(int argc, char **argv)
 {
+    if (!occupy_closed_streams())
+        return command_error(EXIT_FAILED, "cannot open /dev/null");
     int code = EXIT_OK;
     char *path = text_copy(program_command.name);
     if (argc > 1 && (text_same_name(argv[1], "--version") || strcmp(argv[1], "-V") == 0))

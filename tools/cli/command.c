@@ -22,6 +22,14 @@ const struct command program_command = {
     .subcommands = commands,
 };
 
+const struct command *command_find(const struct command *parent, const char *name)
+{
+    for (const struct command *const *child = parent->subcommands; child && *child; child++)
+        if (text_same_name((*child)->name, name))
+            return *child;
+    return NULL;
+}
+
 __attribute__((format(printf, 3, 0))) static void complain(const char *colour, const char *heading,
                                                            const char *format, va_list arguments)
 {

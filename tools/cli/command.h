@@ -17,8 +17,7 @@ struct invocation {
     const struct command *command;
     void *options;             /* the structure that command->options describes */
     struct text_list operands; /* the words that are not options */
-    /* With takes_run_options: those given, each as one word with its proper name: "--sync-io=on".
-     */
+    /* With takes_run_options: those given, each as a word with its proper name: "--sync-io=on" */
     struct text_list run_arguments;
 };
 
@@ -47,9 +46,12 @@ extern const struct command program_command;
 extern const struct command run_command, plot_command, report_command, compare_command, lab_command,
     study_command, lesson_command, db_command, package_command;
 
-/* Sorts out `words` (the array ends with NULL, and must outlive the invocation). The program
- * does this before it calls `main`; a command may do it for words from a file. Free the
- * invocation after a failure too. */
+/* The subcommand of that name, or NULL. */
+const struct command *command_find(const struct command *parent, const char *name);
+
+/* Sorts out `words`: NULL for none, or an array that ends with NULL and outlives the invocation.
+ * The program does this before it calls `main`; a command may do it for words from a file. Free
+ * the invocation after a failure too. */
 bool invocation_parse(const struct command *command, const char *const *words,
                       struct invocation *invocation, struct failure *why);
 void invocation_free(struct invocation *invocation);

@@ -50,7 +50,7 @@ static bool refuse_option(const struct parser *parser, const char *word, struct 
 static bool is_switch_value(const struct parser *parser, const struct setting *option)
 {
     const char *word = *parser->next;
-    if (!word || *word == '-')
+    if (!word || *word == '-' || command_find(&program_command, word))
         return false;
     if (!parser->invocation->command->operands)
         return true;
@@ -93,6 +93,10 @@ static bool check_operands(const struct invocation *invocation, struct failure *
 {
     const struct command *command = invocation->command;
     const struct text_list *operands = &invocation->operands;
+    if (command == &run_command && operands->count &&
+        command_find(&program_command, operands->items[0]))
+        return failed(why, "unexpected '%s'; a command goes before its options",
+                      operands->items[0]);
     if (!command->operands && operands->count)
         return failed(why, "unexpected '%s'; to give several values, repeat the option",
                       operands->items[0]);
