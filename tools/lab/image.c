@@ -11,6 +11,7 @@
 
 #include <fcntl.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mount.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -108,11 +109,16 @@ static bool describe_host(const struct image_site *site, json_t *facts, struct f
     return true;
 }
 
-/* Messages show the path, so it should say which image it is. A label has no slash. */
+/* Messages show the path, so it should say which image it is. A slash, as in "xfs@20M/s", could
+ * put one mount beneath another. */
 static char *name_mount_point(const struct image *image, const struct image_site *site)
 {
-    return text_format("%s/%s%s", site->private_directory, image->for_journal ? "journal-" : "",
-                       image->recipe.label);
+    char *name = text_format("%s%s", image->for_journal ? "journal-" : "", image->recipe.label);
+    for (char *slash = strchr(name, '/'); slash; slash = strchr(slash, '/'))
+        *slash = '-';
+    char *path = path_join(site->private_directory, name);
+    free(name);
+    return path;
 }
 
 bool image_create(struct image *image, struct image_site *site, struct failure *why)

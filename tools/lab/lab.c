@@ -16,7 +16,6 @@
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/mount.h>
 #include <unistd.h>
 
@@ -24,9 +23,8 @@
 
 struct lab {
     struct layout layout;
-    const struct text_list *given; /* the user's options for the run */
+    struct run_options given; /* the user's options for the run */
     json_t *extra;
-    bool quiet;
 };
 
 bool lab_check(const struct lab_options *options, struct failure *why)
@@ -37,26 +35,16 @@ bool lab_check(const struct lab_options *options, struct failure *why)
     return valid;
 }
 
-static bool arguments_include(const struct text_list *arguments, const char *name)
+static bool check_run_options(const struct lab_options *options, const struct run_options *given,
+                              struct failure *why)
 {
-    for (size_t i = 0; i < arguments->count; i++) {
-        const char *word = arguments->items[i] + strlen("--");
-        if (text_starts_with(word, name) && strchr("=", word[strlen(name)]))
-            return true;
-    }
-    return false;
-}
-
-static bool check_run_arguments(const struct lab_options *options,
-                                const struct text_list *arguments, struct failure *why)
-{
-    if (arguments_include(arguments, "fs") || arguments_include(arguments, "fs-label"))
+    if (run_options_include(given, "fs") || run_options_include(given, "fs-label"))
         return failed(why, "the lab makes its own targets, so it takes no --fs; --image-dir says "
                            "where their images go");
-    if (arguments_include(arguments, "keep") || arguments_include(arguments, "resume"))
+    if (given->keep || given->resume)
         return failed(why,
                       "the lab removes its filesystems, so it can neither --keep nor --resume");
-    if (arguments_include(arguments, "journal-fs") && options->journal_mkfs.count > 0)
+    if (run_options_include(given, "journal-fs") && options->journal_mkfs.count > 0)
         return failed(why, "give either --journal-fs or --journal-mkfs");
     return true;
 }
@@ -130,7 +118,7 @@ static bool create_images(struct lab *lab, struct failure *why)
     for (size_t i = 0; i < lab->layout.count; i++) {
         if (interrupt_count() > 0)
             return failed(why, "interrupted");
-        if (!lab->quiet)
+        if (!lab->given.quiet)
             describe(stderr, "Making", lab, &lab->layout.images[i]);
         if (!image_create(&lab->layout.images[i], &lab->layout.site, why))
             return false;
@@ -153,23 +141,29 @@ static bool remove_images(struct layout *layout)
     return all_removed;
 }
 
-/* Until an image is mounted, the directory that will hold it stands in for it. */
+/* Until an image is mounted, the directory that will hold it stands in for it. A journal has no
+ * label, so each spells that directory in its own way, or their cases would count as one. */
 static struct text_list arguments_with_targets(const struct lab *lab)
 {
     const struct layout *layout = &lab->layout;
     struct text_list arguments = {0};
-    for (size_t i = 0; i < lab->given->count; i++)
-        text_list_add(&arguments, lab->given->items[i]);
+    for (size_t i = 0; i < lab->given.arguments.count; i++)
+        text_list_add(&arguments, lab->given.arguments.items[i]);
     if (layout->journal_beside)
         text_list_add(&arguments, "--journal-fs=" JOURNAL_BESIDE);
+    char *stand_in = text_copy(layout->site.directory);
     for (size_t i = 0; i < layout->count; i++) {
         const struct image *image = &layout->images[i];
-        text_list_take(&arguments,
-                       text_format("--%s=%s", image->for_journal ? "journal-fs" : "fs",
-                                   image->mounted ? image->mount_point : layout->site.directory));
-        if (!image->for_journal)
+        const char *path = image->mounted ? image->mount_point : stand_in;
+        if (image->for_journal) {
+            text_list_take(&arguments, text_format("--journal-fs=%s", path));
+            text_append(&stand_in, "/");
+        } else {
+            text_list_take(&arguments, text_format("--fs=%s", path));
             text_list_take(&arguments, text_format("--fs-label=%s", image->recipe.label));
+        }
     }
+    free(stand_in);
     return arguments;
 }
 
@@ -179,6 +173,14 @@ static bool check_run(const struct lab *lab, struct run_needs *needs, struct fai
     bool valid = run_check((const char *const *)arguments.items, needs, why);
     text_list_free(&arguments);
     return valid;
+}
+
+static bool check_machine(const struct lab *lab, struct failure *why)
+{
+    struct text_list arguments = arguments_with_targets(lab);
+    bool possible = run_check_machine((const char *const *)arguments.items, why);
+    text_list_free(&arguments);
+    return possible;
 }
 
 static int run_on_images(const struct lab *lab)
@@ -205,8 +207,8 @@ static int make_and_run(struct lab *lab)
 {
     struct failure why;
     lab->layout.site.private_directory = PRIVATE_DIRECTORY;
-    if (!enter_private_namespace(&why) || !skip_impossible(lab, &why) ||
-        !layout_check_site(&lab->layout, &why))
+    if (!check_machine(lab, &why) || !enter_private_namespace(&why) ||
+        !skip_impossible(lab, &why) || !layout_check_site(&lab->layout, &why))
         return command_error(EXIT_USAGE, "%s", why.text);
     if (create_images(lab, &why))
         return run_on_images(lab);
@@ -235,39 +237,45 @@ static int run_guarded(struct lab *lab)
     return code;
 }
 
-static bool plan(const struct lab_options *options, struct lab *lab, struct run_needs *needs,
-                 struct failure *why)
+/* Free the lab after a failure too. */
+static bool plan(const struct lab_options *options, const struct text_list *run_arguments,
+                 struct lab *lab, struct failure *why)
 {
-    return check_run_arguments(options, lab->given, why) &&
-           layout_parse(options, &lab->layout, why) && check_run(lab, needs, why);
+    struct run_needs needs;
+    if (!run_options_parse((const char *const *)run_arguments->items, &lab->given, why) ||
+        !check_run_options(options, &lab->given, why) ||
+        !layout_parse(options, &lab->layout, why) || !check_run(lab, &needs, why))
+        return false;
+    layout_fit(&lab->layout, &needs);
+    return true;
+}
+
+static void lab_free(struct lab *lab)
+{
+    layout_free(&lab->layout);
+    run_options_free(&lab->given);
+    json_decref(lab->extra);
 }
 
 bool lab_check_run(const struct lab_options *options, const struct text_list *run_arguments,
                    struct failure *why)
 {
-    struct lab lab = {.given = run_arguments};
-    struct run_needs needs;
-    bool valid = plan(options, &lab, &needs, why);
-    layout_free(&lab.layout);
+    struct lab lab = {0};
+    bool valid = plan(options, run_arguments, &lab, why);
+    lab_free(&lab);
     return valid;
 }
 
 int lab_run(const struct lab_options *options, const struct text_list *run_arguments,
             const json_t *extra)
 {
-    struct lab lab = {.given = run_arguments,
-                      .extra = extra ? json_deep_copy(extra) : json_object(),
-                      .quiet = arguments_include(run_arguments, "quiet")};
+    struct lab lab = {.extra = extra ? json_deep_copy(extra) : json_object()};
     struct failure why;
-    struct run_needs needs;
     int code;
-    if (plan(options, &lab, &needs, &why)) {
-        layout_fit(&lab.layout, &needs);
-        code = needs.dry_run ? run_dry(&lab) : run_guarded(&lab);
-    } else {
+    if (plan(options, run_arguments, &lab, &why))
+        code = lab.given.dry_run ? run_dry(&lab) : run_guarded(&lab);
+    else
         code = command_error(EXIT_USAGE, "%s", why.text);
-    }
-    layout_free(&lab.layout);
-    json_decref(lab.extra);
+    lab_free(&lab);
     return code;
 }

@@ -49,9 +49,9 @@ static bool add_images(struct layout *layout, const struct text_list *lists,
 {
     struct text_list entries = {0};
     for (size_t i = 0; i < lists->count; i++)
-        text_list_split(&entries, lists->items[i], ',');
+        list_split(lists->items[i], &entries);
     if (entries.count == 0 && !model->for_journal)
-        text_list_split(&entries, LAB_FILESYSTEMS, ',');
+        list_split(LAB_FILESYSTEMS, &entries);
     bool valid = true;
     for (size_t i = 0; valid && i < entries.count; i++)
         valid = add_image(layout, entries.items[i], model, why);
@@ -63,6 +63,8 @@ static bool parse_site(const struct lab_options *options, struct image_site *sit
                        struct failure *why)
 {
     site->directory = options->image_directory ? options->image_directory : ".";
+    if (*site->directory == '\0')
+        return failed(why, "--image-dir needs a value");
     site->sector_bytes = (uint32_t)options->sector_bytes;
     if (site->sector_bytes & (site->sector_bytes - 1))
         return failed(why, "--sector-size must be 512, 1k, 2k or 4k");

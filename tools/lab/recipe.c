@@ -129,13 +129,22 @@ void recipe_free(struct recipe *recipe)
     text_list_free(&recipe->mount_options);
 }
 
+/* mke2fs heeds only its last -E, so the user's join ours, which ends our options. */
 void recipe_mkfs_command(const struct recipe *recipe, struct text_list *command)
 {
     text_list_take(command, text_format("mkfs.%s", recipe->type));
     for (const char *const *option = find_kind(recipe->type)->options; *option; option++)
         text_list_add(command, *option);
-    for (size_t i = 0; i < recipe->mkfs_options.count; i++)
-        text_list_add(command, recipe->mkfs_options.items[i]);
+    bool merges = text_list_contains(command, "-E");
+    size_t extended = command->count - 1;
+    const struct text_list *given = &recipe->mkfs_options;
+    for (size_t i = 0; i < given->count; i++) {
+        const char *word = given->items[i];
+        if (merges && text_starts_with(word, "-E") && (word[2] || i + 1 < given->count))
+            text_append(&command->items[extended], ",%s", word[2] ? word + 2 : given->items[++i]);
+        else
+            text_list_add(command, word);
+    }
 }
 
 bool recipe_has_mkfs(const struct recipe *recipe, struct failure *why)

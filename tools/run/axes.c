@@ -8,9 +8,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Steps are a factor of ten apart, until they would span more than a factor of 1000; after that,
- * more steps lie closer. They are rounded to three digits. */
-uint64_t range_step_last(struct range range, uint64_t step, uint64_t steps)
+/* The end of the `step`th of `steps` runs (from 1) that lead up to a whole range. Steps are a
+ * factor of ten apart, until they would span more than a factor of 1000; after that, more steps
+ * lie closer. They are rounded to three digits. */
+static uint64_t range_step_last(struct range range, uint64_t step, uint64_t steps)
 {
     if (step == steps)
         return range.last;

@@ -29,7 +29,4 @@ double axes_combinations(const struct axes *axes);
 /* Moves to the next combination; false after the last. */
 bool axes_advance(struct axes *axes);
 
-/* The end of the `step`th of `steps` runs (from 1) that lead up to a whole range. */
-uint64_t range_step_last(struct range range, uint64_t step, uint64_t steps);
-
 #endif

@@ -119,15 +119,10 @@ static void add_targets(const struct run_case *run_case, json_t *run)
         json_object_set_new(run, "journal_fs", target_to_json(run_case->journal));
     if (run_case->target_count == 1)
         return;
-    char *names = NULL;
-    for (size_t i = 0; i < run_case->target_count; i++) {
-        json_t *target = target_to_json(&run_case->targets[i]);
-        const char *label = json_get_text(target, "label");
-        text_append(&names, "%s%s", i ? " + " : "", *label ? label : run_case->targets[i].path);
-        json_array_append_new(json_child_array(run, "filesystems"), target);
-    }
-    json_set_text(fs, "label", names);
-    free(names);
+    for (size_t i = 0; i < run_case->target_count; i++)
+        json_array_append_new(json_child_array(run, "filesystems"),
+                              target_to_json(&run_case->targets[i]));
+    json_set_text(fs, "label", json_get_text(run_case->identity, "fs"));
 }
 
 json_t *case_to_json(const struct run_case *run_case)

@@ -20,19 +20,39 @@ enum {
     PLAN_SCHEMA = 1
 };
 
+/* A JSON string is UTF-8, and a path need not be. Such a path is saved as an array of its bytes. */
+static json_t *exact_to_json(const char *text)
+{
+    json_t *saved = json_string(text);
+    if (saved)
+        return saved;
+    saved = json_array();
+    for (const char *c = text; *c; c++)
+        json_array_append_new(saved, json_integer((unsigned char)*c));
+    return saved;
+}
+
+/* Allocated; "" if `saved` is neither form. */
+static char *exact_from_json(const json_t *saved)
+{
+    char *text = text_copy(json_is_string(saved) ? json_string_value(saved) : "");
+    for (size_t i = 0; i < json_array_size(saved); i++)
+        text_append(&text, "%c", (int)json_integer_value(json_array_get(saved, i)));
+    return text;
+}
+
 static json_t *texts_to_json(const struct text_list *texts)
 {
     json_t *array = json_array();
     for (size_t i = 0; i < texts->count; i++)
-        json_array_append_new(array, json_text(texts->items[i]));
+        json_array_append_new(array, exact_to_json(texts->items[i]));
     return array;
 }
 
 static void texts_from_json(const json_t *array, struct text_list *texts)
 {
     for (size_t i = 0; i < json_array_size(array); i++)
-        if (json_is_string(json_array_get(array, i)))
-            text_list_add(texts, json_string_value(json_array_get(array, i)));
+        text_list_take(texts, exact_from_json(json_array_get(array, i)));
 }
 
 static json_t *identities(const struct plan *plan)
@@ -50,7 +70,7 @@ void logbook_begin(struct logbook *logbook, const struct plan *plan, const json_
                               (uint32_t)random_mix(clock_now_ns() ^ ((uint64_t)getpid() << 40)));
     json_t *saved = logbook->saved = json_pack("{si}", "schema", PLAN_SCHEMA);
     json_object_set_new(saved, "arguments", texts_to_json(&plan->options->arguments));
-    json_set_text(saved, "working_directory", here);
+    json_object_set_new(saved, "working_directory", exact_to_json(here ? here : ""));
     json_set_count(saved, "cpus", plan->cpus);
     json_set_text(saved, "token", token);
     json_t *first_target = filesystem_to_json(&plan->targets[0].filesystem);
@@ -118,6 +138,11 @@ static bool check_vacant(const char *directory, struct failure *why)
     return vacant;
 }
 
+bool logbook_check_out(const char *out, struct failure *why)
+{
+    return !out || !path_exists(out) || check_vacant(out, why) || failed_while(why, "--out");
+}
+
 static char *create_dated(struct failure *why)
 {
     char date[32] = "run";
@@ -176,9 +201,10 @@ bool logbook_open(struct logbook *logbook, const char *directory, struct failure
     char *path = path_join(logbook->directory, PLAN_FILE);
     bool opened = lock(logbook, why) && load(logbook, path, why);
     free(path);
-    const char *home = json_get_text(logbook->saved, "working_directory");
+    char *home = exact_from_json(json_object_get(logbook->saved, "working_directory"));
     if (opened && chdir(home) != 0)
         opened = failed_errno(why, "cannot return to the run's working directory %s", home);
+    free(home);
     return opened || failed_while(why, "--resume");
 }
 

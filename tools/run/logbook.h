@@ -23,6 +23,9 @@ void logbook_begin(struct logbook *logbook, const struct plan *plan, const json_
 /* Makes the result directory. It refuses one in which the run could overwrite a file. */
 bool logbook_create(struct logbook *logbook, const char *out, struct failure *why);
 
+/* Says in advance whether logbook_create() would refuse `out` for what it holds. */
+bool logbook_check_out(const char *out, struct failure *why);
+
 /* For --resume. Also changes to the run's working directory, so that its paths mean the same. */
 bool logbook_open(struct logbook *logbook, const char *directory, struct failure *why);
 void logbook_arguments(const struct logbook *logbook, struct text_list *arguments);

@@ -148,36 +148,55 @@ void run_options_free(struct run_options *options)
     text_list_free(&options->arguments);
 }
 
+void list_split(const char *list, struct text_list *items)
+{
+    struct text_list pieces = {0};
+    text_list_split(&pieces, list, ',');
+    for (size_t i = 0; i < pieces.count; i++)
+        if (*pieces.items[i] || i == 0 || i + 1 < pieces.count)
+            text_list_add(items, pieces.items[i]);
+    text_list_free(&pieces);
+}
+
 /* Nobody writes a list as 4,096, and silently running 4 and 96 would be a misreading. */
-static bool split_list(const struct setting *setting, const char *list, struct text_list *values,
-                       struct failure *why)
+static bool check_ungrouped(const struct setting *setting, const char *list, struct failure *why)
 {
     for (const char *comma = strchr(list, ','); comma; comma = strchr(comma + 1, ','))
         if (comma[1] == '0' && strspn(comma + 1, "0123456789") == 3)
             return failed(why, "--%s: a comma makes a list here; write '%s' without grouping",
                           setting->name, list);
-    struct text_list pieces = {0};
-    text_list_split(&pieces, list, ',');
-    for (size_t i = 0; i < pieces.count; i++)
-        if (*pieces.items[i] || i == 0 || i + 1 < pieces.count) /* a last comma is harmless */
-            text_list_add(values, pieces.items[i]);
-    text_list_free(&pieces);
     return true;
+}
+
+static bool argument_is(const char *argument, const char *name)
+{
+    char *own_name = argument_name(argument);
+    bool same = strcmp(own_name, name) == 0;
+    free(own_name);
+    return same;
+}
+
+bool run_options_include(const struct run_options *options, const char *name)
+{
+    for (size_t i = 0; i < options->arguments.count; i++)
+        if (argument_is(options->arguments.items[i], name))
+            return true;
+    return false;
 }
 
 bool run_options_values(const struct run_options *options, const struct setting *setting,
                         struct text_list *values, struct failure *why)
 {
-    bool valid = true;
-    for (size_t i = 0; valid && i < options->arguments.count; i++) {
-        char *name = argument_name(options->arguments.items[i]);
+    for (size_t i = 0; i < options->arguments.count; i++) {
+        if (!argument_is(options->arguments.items[i], setting->name))
+            continue;
         const char *value = argument_value(options->arguments.items[i]);
-        bool matches = text_same_name(name, setting->name);
-        free(name);
-        if (matches && (setting->kind == SETTING_RANGE || setting->kind == SETTING_TEXT))
+        if (setting->kind == SETTING_RANGE || setting->kind == SETTING_TEXT)
             text_list_add(values, value);
-        else if (matches)
-            valid = split_list(setting, value, values, why);
+        else if (check_ungrouped(setting, value, why))
+            list_split(value, values);
+        else
+            return false;
     }
-    return valid;
+    return true;
 }

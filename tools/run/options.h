@@ -42,6 +42,12 @@ void run_options_free(struct run_options *options);
 char *argument_name(const char *argument);
 const char *argument_value(const char *argument);
 
+/* Adds the items of a comma-separated list, trimmed. A comma at its end is harmless. */
+void list_split(const char *list, struct text_list *items);
+
+/* Whether the option was given, as opposed to having its default. */
+bool run_options_include(const struct run_options *options, const char *name);
+
 /* Adds every value that was given for a setting, with lists split. */
 bool run_options_values(const struct run_options *options, const struct setting *setting,
                         struct text_list *values, struct failure *why);

@@ -60,6 +60,9 @@ void plan_note(struct plan *plan, const char *format, ...) PRINTF_LIKE(2);
  * this machine. A resumed run has used part of its space already, so a shortage is only noted. */
 bool plan_preflight(struct plan *plan, unsigned sharers, bool resuming, struct failure *why);
 
+/* The part of that which needs no target. */
+bool plan_check_machine(struct plan *plan, unsigned sharers, struct failure *why);
+
 void plan_print(FILE *out, const struct plan *plan, enum table_style style);
 json_t *plan_to_json(const struct plan *plan);
 

@@ -6,7 +6,9 @@
 #include "tools/machine/memory_cap.h"
 #include "workloads/support/file.h"
 
+#include <math.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -35,6 +37,17 @@ static bool examine(struct plan *plan, struct target *target, const char *option
         plan_note(plan, "%s (%s) has no fallocate, so files there grow as they are written",
                   target->path, target->filesystem.type);
     return true;
+}
+
+/* Results tell targets apart by their labels, or else by their real paths. */
+static void note_twins(struct plan *plan, const struct target *target)
+{
+    for (const struct target *earlier = plan->targets; earlier < target; earlier++)
+        if (!target->label && strcmp(earlier->filesystem.path, target->filesystem.path) == 0)
+            plan_note(plan,
+                      "--fs %s and --fs %s are one directory, and count as one target; to compare "
+                      "it with itself, give each an --fs-label",
+                      earlier->path, target->path);
 }
 
 static bool check_direct_io(const struct target *target, const char *user, struct failure *why)
@@ -76,23 +89,39 @@ static bool check_memory(struct plan *plan, const struct run_case *run_case, uns
     return true;
 }
 
-static bool check_system(const struct plan *plan, const struct case_settings *common,
-                         bool *cap_tried, struct failure *why)
+static bool check_dirty_limits(const struct plan *plan, const struct case_settings *common,
+                               unsigned sharers, struct failure *why)
 {
-    if (common->dirty_bytes || common->dirty_background_bytes) {
-        if (!plan->options->allow_system_changes)
-            return failed(why, "--dirty-bytes and --dirty-background-bytes affect the whole "
-                               "machine while a run lasts; add --allow-system-changes to agree");
-        if (!dirty_limits_check(common->dirty_bytes, common->dirty_background_bytes, why))
-            return false;
-    }
-    if (!common->memory_bytes || *cap_tried)
+    if (!common->dirty_bytes && !common->dirty_background_bytes)
         return true;
-    *cap_tried = true;
-    struct memory_cap *cap = memory_cap_create(common->memory_bytes, why);
+    if (!plan->options->allow_system_changes)
+        return failed(why, "--dirty-bytes and --dirty-background-bytes affect the whole machine "
+                           "while a run lasts; add --allow-system-changes to agree");
+    if (sharers > 1)
+        return failed(why, "--dirty-bytes and --dirty-background-bytes affect the whole machine, "
+                           "so they need one MPI rank on each machine");
+    return dirty_limits_check(common->dirty_bytes, common->dirty_background_bytes, why);
+}
+
+static bool try_cap(uint64_t cap_bytes, struct failure *why)
+{
+    struct memory_cap *cap = memory_cap_create(cap_bytes, why);
     bool possible = cap != NULL;
     memory_cap_remove(cap);
     return possible || failed_while(why, "--memory");
+}
+
+bool plan_check_machine(struct plan *plan, unsigned sharers, struct failure *why)
+{
+    uint64_t cap_bytes = 0;
+    for (const struct run_case *one = plan->cases; one < plan->cases + plan->case_count; one++) {
+        if (!check_memory(plan, one, sharers, why) ||
+            !check_dirty_limits(plan, &one->common, sharers, why))
+            return false;
+        if (one->common.memory_bytes)
+            cap_bytes = one->common.memory_bytes;
+    }
+    return cap_bytes == 0 || try_cap(cap_bytes, why);
 }
 
 static bool same_filesystem(const struct target *a, const struct target *b)
@@ -114,32 +143,40 @@ static double bytes_on(const struct run_case *run_case, const struct target *tar
     return bytes;
 }
 
+/* The most that the plan has on the filesystem of `target` at one time. */
+static double peak_bytes_on(const struct plan *plan, const struct target *target,
+                            bool with_time_limited)
+{
+    const struct run_options *options = plan->options;
+    uint64_t rounds = options->warmup + (options->repeats ? options->repeats : USUAL_AUTO_REPEATS);
+    double peak = 0;
+    for (const struct run_case *one = plan->cases; one < plan->cases + plan->case_count; one++) {
+        if (one->common.time_limit_s > 0 && !with_time_limited)
+            continue;
+        double bytes = bytes_on(one, target);
+        peak = options->keep ? peak + bytes * (double)rounds : fmax(peak, bytes);
+    }
+    return peak;
+}
+
+/* A case with a time limit may end before it needs all its space, so its shortage is only noted. */
 static bool check_space(struct plan *plan, const struct target *target, unsigned sharers,
                         bool resuming, struct failure *why)
 {
-    const struct run_options *options = plan->options;
     if (!target->path || target->filesystem.total_bytes == 0) /* ramfs states no size */
         return true;
-    uint64_t rounds = options->warmup + (options->repeats ? options->repeats : USUAL_AUTO_REPEATS);
-    double needed = 0;
-    bool may_end_early = resuming;
-    for (const struct run_case *one = plan->cases; one < plan->cases + plan->case_count; one++) {
-        double bytes = bytes_on(one, target) * sharers;
-        may_end_early |= one->common.time_limit_s > 0;
-        if (options->keep)
-            needed += bytes * (double)rounds;
-        else if (bytes > needed)
-            needed = bytes;
-    }
-    if (needed <= (double)target->filesystem.free_bytes)
+    double free_bytes = (double)target->filesystem.free_bytes;
+    double needed = peak_bytes_on(plan, target, true) * sharers;
+    if (needed <= free_bytes)
         return true;
     failure_set(why, 0, "%s is too small: it has %s of free space, and the run needs about %s%s",
                 target->path, format_size(target->filesystem.free_bytes).text,
                 format_size(needed < 0x1p63 ? (uint64_t)needed : INT64_MAX).text,
-                options->keep ? " with --keep" : "");
-    if (may_end_early)
+                plan->options->keep ? " with --keep" : "");
+    bool may_fit = resuming || peak_bytes_on(plan, target, false) * sharers <= free_bytes;
+    if (may_fit)
         plan_note(plan, "%s in all", why->text);
-    return may_end_early;
+    return may_fit;
 }
 
 static void check_trace(struct plan *plan, const struct run_case *run_case)
@@ -154,17 +191,19 @@ static void check_trace(struct plan *plan, const struct run_case *run_case)
 bool plan_preflight(struct plan *plan, unsigned sharers, bool resuming, struct failure *why)
 {
     size_t target_count = plan->options->fs.count, journal_count = plan->options->journal_fs.count;
-    bool fine = true, cap_tried = false;
-    for (size_t i = 0; fine && i < target_count; i++)
+    bool fine = true;
+    for (size_t i = 0; fine && i < target_count; i++) {
         fine = examine(plan, &plan->targets[i], "--fs", why);
+        note_twins(plan, &plan->targets[i]);
+    }
     for (size_t i = 0; fine && i < journal_count; i++)
         fine = examine(plan, &plan->journals[i], "--journal-fs", why);
     for (const struct run_case *one = plan->cases; fine && one < plan->cases + plan->case_count;
          one++) {
-        fine = check_abilities(one, why) && check_memory(plan, one, sharers, why) &&
-               check_system(plan, &one->common, &cap_tried, why);
+        fine = check_abilities(one, why);
         check_trace(plan, one);
     }
+    fine = fine && plan_check_machine(plan, sharers, why);
     for (size_t i = 0; fine && i < target_count; i++)
         fine = check_space(plan, &plan->targets[i], sharers, resuming, why);
     for (size_t i = 0; fine && i < journal_count; i++)

@@ -37,15 +37,30 @@ static bool is_about_display(const char *name)
     return false;
 }
 
+static bool check_additions(const struct text_list *arguments, struct failure *why)
+{
+    bool fine = true;
+    for (size_t i = 0; fine && i < arguments->count; i++) {
+        char *name = argument_name(arguments->items[i]);
+        fine = is_about_display(name) || strcmp(name, "keep") == 0 || strcmp(name, "resume") == 0 ||
+               failed(why, "--resume goes on with the saved plan, so it takes no --%s", name);
+        free(name);
+    }
+    return fine;
+}
+
 /* A resumed run measures as it was first told to, and displays as it is told now. */
 static bool adopt_saved_options(struct run *run, struct failure *why)
 {
+    const struct text_list *added = &run->options.arguments;
     if (run->ranks.count > 1)
         return failed(why, "--resume does not work under MPI");
+    if (!check_additions(added, why) || !logbook_open(&run->logbook, run->options.resume, why))
+        return false;
+    if (!can_be_resumed(run))
+        return failed(why, "--resume: that run was in the lab, whose filesystems are gone");
+
     struct text_list saved = {0}, words = {0};
-    bool fine = logbook_open(&run->logbook, run->options.resume, why);
-    if (fine && !can_be_resumed(run))
-        fine = failed(why, "--resume: that run was in the lab, whose filesystems are gone");
     logbook_arguments(&run->logbook, &saved);
     for (size_t i = 0; i < saved.count; i++) {
         char *name = text_starts_with(saved.items[i], "--") ? argument_name(saved.items[i]) : NULL;
@@ -53,21 +68,13 @@ static bool adopt_saved_options(struct run *run, struct failure *why)
             text_list_add(&words, saved.items[i]);
         free(name);
     }
-    for (size_t i = 0; fine && i < run->options.arguments.count; i++) {
-        char *name = argument_name(run->options.arguments.items[i]);
-        if (is_about_display(name) || strcmp(name, "keep") == 0)
-            text_list_add(&words, run->options.arguments.items[i]);
-        else if (strcmp(name, "resume") != 0)
-            fine = failed(why, "--resume goes on with the saved plan, so it takes no --%s", name);
-        free(name);
-    }
-    if (fine) {
-        run_options_free(&run->options);
-        fine = run_options_parse((const char *const *)words.items, &run->options, why);
-    }
+    for (size_t i = 0; i < added->count; i++)
+        text_list_add(&words, added->items[i]);
+    run_options_free(&run->options);
+    bool parsed = run_options_parse((const char *const *)words.items, &run->options, why);
     text_list_free(&saved);
     text_list_free(&words);
-    return fine;
+    return parsed;
 }
 
 static bool make_plan(struct run *run, struct failure *why)
@@ -121,16 +128,11 @@ static json_t *new_document(const struct run *run)
     return document;
 }
 
-/* The finished trials stay; those that failed or were interrupted are run again. */
 static bool reload_document(struct run *run, struct failure *why)
 {
     char *path = path_join(run->logbook.directory, "results.json");
     run->document = path_exists(path) ? results_load(path, why) : new_document(run);
     free(path);
-    json_t *runs = json_object_get(run->document, "runs");
-    for (size_t i = json_array_size(runs); i-- > 0;)
-        if (strcmp(json_get_text(json_array_get(runs, i), "status"), "ok") != 0)
-            json_array_remove(runs, i);
     return run->document != NULL;
 }
 
@@ -265,13 +267,24 @@ bool run_check(const char *const *arguments, struct run_needs *needs, struct fai
     struct plan plan = {0};
     bool fine = run_options_parse(arguments, &options, why) &&
                 plan_build(&options, machine_cpus(), &plan, why);
-    *needs = (struct run_needs){.dry_run = options.dry_run};
+    *needs = (struct run_needs){0};
     for (size_t i = 0; i < plan.case_count; i++) {
         const struct store_needs *space = &plan.cases[i].space;
         raise_to(&needs->disk_bytes, space->database_bytes + space->journal_bytes);
         raise_to(&needs->journal_bytes, space->journal_bytes);
-        raise_to(&needs->memory_bytes, space->memory_bytes);
     }
+    plan_free(&plan);
+    run_options_free(&options);
+    return fine;
+}
+
+bool run_check_machine(const char *const *arguments, struct failure *why)
+{
+    struct run_options options;
+    struct plan plan = {0};
+    bool fine = run_options_parse(arguments, &options, why) &&
+                plan_build(&options, machine_cpus(), &plan, why) &&
+                plan_check_machine(&plan, 1, why) && logbook_check_out(options.out, why);
     plan_free(&plan);
     run_options_free(&options);
     return fine;

@@ -26,11 +26,13 @@ void run_outcome_free(struct run_outcome *outcome);
 struct run_needs {
     uint64_t disk_bytes;    /* on one target, a journal beside the database included */
     uint64_t journal_bytes; /* the journal's part of that */
-    uint64_t memory_bytes;
-    bool dry_run; /* --dry-run was given */
 };
 
 /* Checks every option and case without looking at any target, which need not exist yet. */
 bool run_check(const char *const *arguments, struct run_needs *needs, struct failure *why);
+
+/* Checks what else can be known without the targets: memory, the rights that the settings need,
+ * and --out. For a caller that takes long to make its targets. */
+bool run_check_machine(const char *const *arguments, struct failure *why);
 
 #endif

@@ -16,6 +16,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define UNSETTLED "unsettled"
+
 enum {
     AUTO_REPEATS_MAX = 200
 };
@@ -53,6 +55,17 @@ static bool find_run(const struct sweeper *sweeper, const struct bookmark *trial
     return false;
 }
 
+/* Not the number of runs: a resumed sweep has gaps, and a trace's files are named by this. */
+static uint64_t next_sequence(const json_t *runs)
+{
+    uint64_t highest = 0;
+    for (size_t i = 0; i < json_array_size(runs); i++) {
+        uint64_t sequence = json_get_count(json_array_get(runs, i), "sequence");
+        highest = sequence > highest ? sequence : highest;
+    }
+    return highest + 1;
+}
+
 static json_t *begin_run(const struct sweeper *sweeper, const struct bookmark *trial)
 {
     uint64_t warmups = sweeper->options->warmup;
@@ -61,7 +74,7 @@ static json_t *begin_run(const struct sweeper *sweeper, const struct bookmark *t
     json_set_count(run, "repeat", trial->round + 1 - (trial->round < warmups ? 0 : warmups));
     if (trial->round < warmups)
         json_set_bool(run, "warmup", true);
-    json_set_count(run, "sequence", json_array_size(sweeper->runs) + 1);
+    json_set_count(run, "sequence", next_sequence(sweeper->runs));
     json_set_count(json_child_object(run, "settings"), "seed",
                    sweeper->options->seed + trial->round);
     return run;
@@ -78,8 +91,7 @@ static void conclude_run(json_t *run, bool done, const struct failure *why)
     json_set_bool(run, "verified", done);
     if (done) {
         json_t *warnings = warnings_for_run(run);
-        json_array_extend(json_child_array(run, "warnings"),
-                          warnings); /* after the workload's own */
+        json_array_extend(json_child_array(run, "warnings"), warnings);
         json_decref(warnings);
     }
     if (!done || json_object_get(run, "resumed")) {
@@ -234,8 +246,7 @@ static bool run_round(struct sweeper *sweeper, uint64_t round)
     return any_left && !sweeper->broken && !sweeper->interrupted;
 }
 
-/* --repeat auto stops when the intervals are tight, or when one more round would pass the budget.
- */
+/* --repeat auto stops when the intervals are tight, or before a round would pass the budget. */
 static bool has_enough(const struct sweeper *sweeper, uint64_t repeats, double foreseen_s)
 {
     const struct run_options *options = sweeper->options;
@@ -250,13 +261,28 @@ static bool has_enough(const struct sweeper *sweeper, uint64_t repeats, double f
                                 "interval was within %g%%; --budget gives it more time",
                                 repeats, options->tolerance_percent);
     json_array_append_new(json_child_array(document, "warnings"),
-                          json_pack("{ssss}", "code", "unsettled", "message", message));
+                          json_pack("{ssss}", "code", UNSETTLED, "message", message));
     free(message);
     return true;
 }
 
+/* Of a sweep that is resumed, only the trials that succeeded stay. The others are run again, and
+ * whether the intervals settle is judged again. */
+static void drop_unfinished(json_t *document)
+{
+    json_t *runs = json_object_get(document, "runs");
+    for (size_t i = json_array_size(runs); i-- > 0;)
+        if (!has_status(json_array_get(runs, i), "ok"))
+            json_array_remove(runs, i);
+    json_t *warnings = json_object_get(document, "warnings");
+    for (size_t i = json_array_size(warnings); i-- > 0;)
+        if (strcmp(json_get_text(json_array_get(warnings, i), "code"), UNSETTLED) == 0)
+            json_array_remove(warnings, i);
+}
+
 enum exit_code sweep_run(const struct sweep *sweep)
 {
+    drop_unfinished(sweep->document);
     const struct run_options *options = sweep->plan->options;
     struct sweeper sweeper = {.sweep = sweep,
                               .options = options,

@@ -11,7 +11,7 @@ struct sweep {
     const struct plan *plan;
     struct logbook *logbook;
     struct ranks *ranks;
-    json_t *document; /* the trials that it holds already are not run again */
+    json_t *document; /* the successful trials that it holds already are not run again */
     bool quiet;
 };
 

@@ -42,7 +42,8 @@ static const struct candidate *add(struct candidates *all, const char *word, int
     return &all->items[all->count++];
 }
 
-/* Every line is checked, so that a slip under [full] does not wait for the day it is needed. */
+/* The name on every line is checked, so that a slip under [full] shows before it is needed. The
+ * value of a run's setting depends on the workload, and so waits until the line is chosen. */
 static bool add_from_file(struct candidates *all, const struct study_option *option,
                           struct failure *why)
 {
@@ -126,20 +127,15 @@ static void blame_line(const struct study *study, const struct candidates *all, 
         failure_prefix(why, "%s:%u", study->origin, guilty->line);
 }
 
-static const char *const *words_of(const struct text_list *list)
-{
-    static const char *const none[] = {NULL};
-    return list->count > 0 ? (const char *const *)list->items : none;
-}
-
 static bool check_choice(struct choice *choice, struct failure *why)
 {
-    if (!invocation_parse(&lab_command, words_of(&choice->words), &choice->invocation, why))
+    if (!invocation_parse(&lab_command, (const char *const *)choice->words.items,
+                          &choice->invocation, why))
         return false;
     const struct text_list *arguments = &choice->invocation.run_arguments;
     struct run_needs needs;
     return choice->in_lab ? lab_check_run(choice->invocation.options, arguments, why)
-                          : run_check(words_of(arguments), &needs, why);
+                          : run_check((const char *const *)arguments->items, &needs, why);
 }
 
 static bool choose(const struct study *study, struct candidates *all, bool full,

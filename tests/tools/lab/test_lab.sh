@@ -11,6 +11,7 @@ expect_text err "--range"
 expect_status 2 "${lab[@]}" --mkfs ext4 --fs .
 expect_text err "--image-dir"
 expect_status 2 "${lab[@]}" --mkfs ext4 --keep
+expect_refusal "--image-dir needs a value" "${lab[@]:1}" --image-dir=
 expect_status 2 "${lab[@]}" --mkfs ext4 --image-size 900T --dry-run
 expect_text err "the images need"
 
@@ -19,11 +20,24 @@ if ((EUID != 0)); then
     expect_text err "needs root"
     skip "the rest needs root"
 fi
+
+# What the machine or --out would refuse is refused before the first image is made.
+mkdir taken && touch taken/results.csv
+expect_refusal "holds results.csv" "${lab[@]:1}" --mkfs ext4 --range 10 --out taken
+expect_refusal "is too little" "${lab[@]:1}" --mkfs ext4 --range 10 --memory 9M
+expect_refusal "--allow-system-changes" "${lab[@]:1}" --mkfs ext4 --range 10 --dirty-bytes 64M
+
+PATH=$PATH:/usr/sbin:/sbin
 [[ -w /dev/loop-control ]] || skip "loop devices are not allowed"
-unshare --mount true || skip "mounts are not allowed"
+mkfs.ext4 -q trial.image 8M >/dev/null || skip "cannot make ext4"
+unshare --mount mount -n -o loop trial.image taken || skip "cannot mount a loop image"
+rm trial.image
 "${lab[@]}" --mkfs ext4 --range 1000 --dry-run >/dev/null || skip "no direct I/O in $scratch"
 mkdir images
 lab+=(--image-dir images)
+
+expect_status 0 "${lab[@]}" --mkfs ext4, --journal-mkfs ext2,ext4 --keep=no --range 10 --dry-run --json
+expect_json out '.cases | length == 2'
 
 # The lab must not be slowed or capped where this machine cannot do it.
 confine=()
@@ -66,7 +80,7 @@ wait_until nothing_left 0 "${devices[@]}"
 expect_status 0 "${lab[@]}" --mkfs ext4 --sector-size 4k --direct --sync-io --range 2000 --out large
 expect_json large/results.json '.runs[0] | .verified and .fs.block_device.sector_bytes == 4096'
 
-if grep -qw btrfs /proc/filesystems && PATH=$PATH:/usr/sbin:/sbin command -v mkfs.btrfs >/dev/null; then
+if grep -qw btrfs /proc/filesystems && command -v mkfs.btrfs >/dev/null; then
     expect_status 0 "${lab[@]}" --mkfs btrfs,btrfs:nodatacow,btrfs:compress=zstd --range 100 --out flags
     expect_json flags/results.json '[.runs[].fs | [.label, .copy_on_write, .compressed, .block_device.loop]] | sort
         == [["btrfs", true, false, true], ["btrfs:compress=zstd", true, true, true],
@@ -74,7 +88,7 @@ if grep -qw btrfs /proc/filesystems && PATH=$PATH:/usr/sbin:/sbin command -v mkf
 fi
 
 # A filesystem that cannot be made is skipped, with the reason.
-if ! PATH=$PATH:/usr/sbin:/sbin command -v mkfs.nilfs2 >/dev/null; then
+if ! command -v mkfs.nilfs2 >/dev/null; then
     expect_status 0 "${lab[@]}" --mkfs nilfs2,ext2 --range 100 --out skipped
     expect_text err "Skipped nilfs2"
     expect_json skipped/results.json '(.runs | length == 1) and (.warnings[0].message | test("nilfs2"))'
@@ -84,6 +98,12 @@ fi
 expect_status 1 "${lab[@]}" --mkfs ext4,ext4:no_such_option --range 100
 expect_text err "cannot make ext4:no_such_option"
 wait_until nothing_left 0
+
+# A slash in an entry must not put one image's mount beneath another's.
+if $can_throttle; then
+    expect_status 0 "${lab[@]}" --mkfs ext2@1G/s,ext2@1G --image-size 128M --range 100 --out slash
+    expect_json slash/results.json '[.runs[].fs.block_device.name] | unique | length == 2'
+fi
 
 # start_long_run: sets $running and $devices, once a run is under way.
 running=

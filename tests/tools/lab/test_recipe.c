@@ -28,6 +28,21 @@ static void entry_holds_options_and_a_throttle(void **state)
     recipe_free(&recipe);
 }
 
+static void extended_options_join_ours(void **state)
+{
+    (void)state;
+    struct recipe recipe;
+    struct text_list command = {0};
+    assert_succeeds(
+        recipe_parse("ext4:-E stride=4+-m 0+-Enodiscard", &(struct throttle){0}, &recipe, &why));
+    recipe_mkfs_command(&recipe, &command);
+    assert_list(
+        &command,
+        "mkfs.ext4|-q|-F|-E|lazy_itable_init=0,lazy_journal_init=0,stride=4,nodiscard|-m|0");
+    text_list_free(&command);
+    recipe_free(&recipe);
+}
+
 static void bad_entries_are_explained(void **state)
 {
     (void)state;
@@ -84,6 +99,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(entry_holds_options_and_a_throttle),
+        cmocka_unit_test(extended_options_join_ours),
         cmocka_unit_test(bad_entries_are_explained),
         cmocka_unit_test(layout_has_an_image_for_each_entry),
     };

@@ -20,6 +20,9 @@ expect_json out '[.cases[] | [.first, .last]] == [[1, 1000], [1, 10000], [1, 100
 plan --journal-fs beside --journal-fs b
 expect_json out '[.cases[] | has("journal_fs")] == [false, true]'
 
+plan --fs a --fs ./a/
+expect_text err "--fs a and --fs ./a/ are one directory"
+
 # A combination that makes no sense runs once, and is named.
 plan --engine hailstone,lmdb --sync-io off,on
 expect_json out '[.cases[] | [.engine, .settings.sync_io]] == [["hailstone", false], ["lmdb", null], ["hailstone", true]]'
@@ -33,6 +36,7 @@ expect_refusal "--fs: cannot use the directory absent" --fs absent
 expect_refusal "Not a directory" --fs file
 expect_refusal "--journal-fs" --journal-fs absent
 expect_refusal "is too small" --range 1e15
+expect_refusal "is too small" --range 1e15 --time-limit 0,1 --dry-run --json
 expect_refusal "is reversed" --range 10:1
 expect_refusal "--range: '1:ten'" --range 1:ten
 expect_refusal "--range needs a value" --range --keep
@@ -42,6 +46,8 @@ expect_refusal "did you mean --workers?" --wrokers 2
 expect_refusal "did you mean --range?" -range 5
 expect_refusal "did you mean hailstone?" --engine halestone
 expect_refusal "did you mean generate?" generat
+expect_refusal "use --fs" ./a
+expect_refusal "a command goes before its options" --quiet lab
 for bad in 4x -1 0 4294967296 1,,2; do
     expect_refusal "--workers: " --workers $bad
 done
@@ -53,6 +59,7 @@ expect_refusal "--allow-system-changes" --dirty-bytes 16M
 expect_refusal "--buffers: 1 TiB is more than" --buffers 1T
 expect_refusal "--memory: 64 MiB is too little" --memory 64M --buffers 64M
 expect_refusal "--memory: 32 MiB is too little" --memory 32M --journal-buffer 8M
+expect_refusal "--memory: 1 KiB is too little" --memory 1k
 expect_refusal "multiply out" --workers "$(seq -s, 200)" --block "$(seq -s, 200)"
 [[ ! -e results ]] || fail "a refused or dry run made a result directory"
 expect_empty a

@@ -20,3 +20,9 @@ expect_empty target
 
 expect_status 2 "${mpirun[@]}" -n 1 "$COLLATZBENCH" --range 10 : -n 1 "$COLLATZBENCH" --range 10 --fs absent
 expect_text err "rank 1: --fs"
+
+# Two ranks on one machine would both change its dirty-page limits. These are an imitation.
+mkdir vm
+COLLATZBENCH_VM_DIRECTORY=$scratch/vm expect_status 2 "${mpirun[@]}" -n 2 "$COLLATZBENCH" --range 10 \
+    --dirty-bytes 64M --allow-system-changes
+expect_text err "one MPI rank on each machine"

@@ -12,7 +12,15 @@ first=$(jq -c "$order" out)
 measure "${small[@]}" --workers 1,2,3 --repeat 4 --warmup 1 --seed 99
 expect_json out "$order != $first"
 
-measure "${small[@]}" --repeat auto --budget 0
+measure "${small[@]}" --repeat auto --budget 0 --out unsettled
 expect_json out '(.runs | length) == 1 and any(.warnings[]; .code == "unsettled")'
+measure --resume unsettled
+expect_json out '[.warnings[] | select(.code == "unsettled")] | length == 1'
 measure "${small[@]}" --repeat auto --tolerance 100%
 expect_json out '(.runs | length) >= 6 and all(.warnings[]?; .code != "unsettled")'
+
+# A run that is made again on --resume takes neither the number nor the trace of another.
+measure "${small[@]}" --workers 1,2 --trace --out gap
+jq '.runs[0] += {status: "failed", error: "a test", verified: false}' out >gap/results.json
+measure --resume gap
+expect_json out '[.runs[] | [.status, .sequence]] == [["ok", 3], ["ok", 2]]'
