@@ -37,7 +37,7 @@ expect_json out '.runs[0] | .status == "ok" and .error == null and .repeat == 1 
     (.reads_per_s * .elapsed_s / .reads - 1 | fabs) < 0.001 and .latency_us.read.count > 0 and
     .samples[-1].starts == 2000 and .samples[-1].reads == .reads and
     [.milestones[].starts] == [100, 200, 500, 1000, 2000] and .milestones[3].reads == 3227 and
-    any(.warnings[]; .code == "too-short")'
+    any(.warnings[]; .code == "too-short") == (.elapsed_s + .close_s < 5)'
 expect_empty target
 expect_empty journal
 
@@ -46,6 +46,12 @@ measure --fs target "${small[@]}" --keep
 
 expect_status 0 "$COLLATZBENCH" "${small[@]}" --markdown --no-plot
 expect_text out "| "
+
+# With stdout and stderr closed, their text goes nowhere, and the results are still saved.
+status=0
+"$COLLATZBENCH" "${small[@]}" --no-plot --out closed <&- >&- 2>&- || status=$?
+((status == 1)) || fail "without a stdout the status was $status"
+expect_json closed/results.json '.runs[0].verified'
 
 # A time limit leaves one whole range, whose answer is right.
 measure --range 1e9 --time-limit 0.2 --workers 3 --block 0 --buffers 16M

@@ -2,9 +2,10 @@
 # Interrupts and kills: finished runs are saved, nothing is left, and --resume goes on.
 # shellcheck source=tests/support/testing.sh
 . "$COLLATZBENCH_SOURCE/tests/support/testing.sh"
+[[ -r /proc/self/io ]] || skip "the kernel does not count a process's I/O"
 mkdir target
 program=''
-tidy_up() { [[ -z $program ]] || kill -9 "$program" 2>/dev/null || true; }
+tidy_up() { [[ -z $program ]] || kill -9 -- "-$program" 2>/dev/null || true; }
 
 descendants() {
     local child
@@ -23,17 +24,25 @@ under_way() {
             < <(descendants "$program" | sed 's|.*|/proc/&/io|' | xargs cat 2>/dev/null)) > 3000000))
 }
 
-# start DIRECTORY ARGUMENT...: a sweep of a short case and a longer one, caught in the second.
+# The run stands still while it is looked at, so that it cannot finish first on a slow machine.
+stopped_under_way() {
+    kill -STOP -- "-$program" 2>/dev/null || return 1
+    under_way "$1" || ! kill -CONT -- "-$program"
+}
+
+# start DIRECTORY ARGUMENT...: a sweep of a short case and a longer one, stopped in the second.
 start() {
-    "$COLLATZBENCH" --fs target --range 1000 --range 1M --workers 2 --buffers 96M --journal-buffer 256k \
-        --no-plot --out "$@" >out 2>err &
+    setsid "$COLLATZBENCH" --fs target --range 1000 --range 1M --workers 2 --buffers 96M \
+        --journal-buffer 256k --no-plot --out "$@" >out 2>err &
     program=$!
-    wait_until under_way "$1"
+    wait_until stopped_under_way "$1"
     mapfile -t family < <(descendants "$program")
 }
 
+# finish STATUS
 finish() {
     local status=0 process
+    kill -CONT -- "-$program" 2>/dev/null || true
     wait "$program" 2>/dev/null || status=$?
     program=''
     [[ $status == "$1" ]] || fail "ended with $status, not $1: $(cat err)"
@@ -66,12 +75,9 @@ expect_json worker/results.json '.runs[1] | .status == "failed" and (.error | le
 expect_empty target
 
 start killed
-expect_status 2 "$COLLATZBENCH" --resume killed --workers 3 &
-refused=$!
+expect_refusal "takes no --workers" --resume killed --workers 3
 kill -9 "$program"
 finish 137
-wait $refused
-expect_text err "takes no --workers"
 before=$(jq .runs[0] killed/results.json)
 (cd / && measure --resume "$scratch/killed")
 expect_json out ".runs[0] == $before and (.runs[1] | $right and .resumed and .reads_per_s == null and .reads < 3168610)"
@@ -82,6 +88,14 @@ kill -INT "$program"
 finish 130
 measure --resume kept
 expect_json out ".runs[1] | $right and .resumed"
+
+# A path that is not UTF-8 comes back from plan.json byte for byte.
+latin=$'caf\xe9'
+mkdir -p "$latin/$latin"
+(cd "$latin" && measure --fs "$latin" --range 10 --out ../latin)
+rm latin/results.json
+measure --resume latin
+expect_json out '.runs[0].longest == 19'
 
 # A plan that names somebody else's directory costs them nothing.
 mkdir theirs && touch theirs/resumable
