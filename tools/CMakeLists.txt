@@ -4,8 +4,7 @@ list(FILTER sources EXCLUDE REGEX "/tools/(main\\.c|run/mpi/.*)$")
 
 # Files that the program carries inside itself: see package/resource.h.
 file(GLOB_RECURSE resources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
-     ${PROJECT_SOURCE_DIR}/plots/* *.study *.lesson *.html *.css *.js *.txt)
-list(FILTER resources EXCLUDE REGEX "CMakeLists.txt$")
+     ${PROJECT_SOURCE_DIR}/plots/* *.study *.css)
 list(TRANSFORM resources PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE resource_paths)
 file(GENERATE OUTPUT resources.list CONTENT "${resources}")
 add_custom_command(

@@ -14,8 +14,7 @@ struct cgroup_place {
     char directory[PATH_MAX]; /* the group itself */
 };
 
-/* This process's group for a controller: "memory", "cpu" or "blkio" (which version 2 calls "io").
- */
+/* This process's group for a controller: "memory", "cpu" or "blkio" ("io" in version 2). */
 bool cgroup_find_own(const char *controller, struct cgroup_place *place, struct failure *why);
 
 /* Moves `place` to its parent. False at the top. */

@@ -1,6 +1,6 @@
 /* No handler runs after SIGKILL, so a change to the machine needs somebody else to undo it. A
- * guardian is a process that sleeps until this one and all that it forked are gone, and then does.
- */
+ * guardian is a process that sleeps until this one and all that it forked are gone, and then undoes
+ * the change. */
 #ifndef TOOLS_MACHINE_GUARDIAN_H
 #define TOOLS_MACHINE_GUARDIAN_H
 

@@ -1,5 +1,5 @@
 /* Files that the build copies into the program, so that it needs no checkout and no data
- * directory: all of plots/, and every .study, .lesson, .html, .css, .js and .txt under tools/. */
+ * directory: all of plots/, and every .study and .css under tools/. */
 #ifndef TOOLS_PACKAGE_RESOURCE_H
 #define TOOLS_PACKAGE_RESOURCE_H
 
