@@ -60,8 +60,7 @@ static int plan_leaves(hail_db *db, struct plan *plan)
     return HAIL_OK;
 }
 
-/* With our leaves latched we may not wait, so any other leaf that is busy or absent is HAIL_RETRY.
- */
+/* HAIL_RETRY if another leaf is busy or absent: with ours latched, we may not wait. */
 static int validate_while_latched(hail_db *db, const struct plan *plan)
 {
     const struct transaction *transaction = db->transaction;

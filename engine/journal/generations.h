@@ -15,8 +15,7 @@ int generation_path(hail_db *db, const char *prefix, uint64_t generation, char *
 
 int generation_exists(hail_db *db, const char *prefix, uint64_t generation, bool *exists);
 
-/* Removes an unused generation of the session's chain that a crash left half made, if there is one.
- */
+/* Removes the generation if a crash left it half made and unused. */
 int generation_remove_stillborn(hail_db *db, uint64_t generation);
 
 /* Removes those that neither the last epoch nor a backup needs, unless the user keeps them. */

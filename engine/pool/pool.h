@@ -25,8 +25,7 @@ struct view {
     uint64_t version;
 };
 
-/* How much a use counts against eviction. A scan counts for nothing, so it cannot flush the pool.
- */
+/* How much a use counts against eviction. Scans count for nothing, and cannot flush the pool. */
 enum heat {
     HEAT_SCAN = 0,
     HEAT_LEAF = 1,

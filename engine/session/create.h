@@ -1,5 +1,4 @@
-/* New database files. Each is drafted under another name, so that it appears whole or not at all.
- */
+/* New database files. Each is drafted under another name, so it appears whole or not at all. */
 #ifndef HAIL_CREATE_H
 #define HAIL_CREATE_H
 

@@ -52,8 +52,7 @@ static inline bool latch_try(struct latch *latch, uint32_t owner)
     return !latch_word_is_held(word) && latch_upgrade(latch, word, owner);
 }
 
-/* Waits, for a limited time, until the latch is no longer held as `seen`; the caller looks again.
- */
+/* Waits a limited time until the latch is no longer held as `seen`; the caller looks again. */
 int latch_wait(hail_db *db, struct latch *latch, uint64_t seen);
 
 /* Waits until the latch is free, and gives its version. */

@@ -137,8 +137,7 @@ static inline uint32_t region_frame_count(const struct region *region)
     return region->set_count * POOL_WAYS;
 }
 
-/* At a stride of a power of two, all the blocks' headers would fight for the same few cache sets.
- */
+/* At a stride of a power of two, the blocks' headers would all fight for a few cache sets. */
 static inline size_t frame_stride_bytes(uint32_t block_bytes)
 {
     return (size_t)block_bytes + CACHE_LINE_BYTES;

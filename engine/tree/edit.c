@@ -110,8 +110,7 @@ static void remove_entry(hail_db *db, struct node *node, uint32_t index, hail_by
     close_entry(node, index);
 }
 
-/* An entry, its two strings, a new tail for its neighbour, and the growth of the fences' reserve.
- */
+/* An entry, its two strings, a new tail for its neighbour, and a larger reserve for fences. */
 static size_t need_of_insert(const struct node *node, size_t longest_key, size_t shared,
                              const struct record *update)
 {

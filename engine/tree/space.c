@@ -11,8 +11,7 @@ enum {
     MAX_GROWTH_BYTES = 64 << 20
 };
 
-/* The file grows ahead of need, in few extents, so a full disk shows before anything has changed.
- */
+/* The file grows ahead of need, in few extents, so a full disk shows before any change. */
 static int grow_file(hail_db *db)
 {
     struct shared_allocation *allocation = &db->region->allocation;

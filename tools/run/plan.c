@@ -71,8 +71,7 @@ static bool apply_axes(struct plan *plan, const struct axes *axes, struct run_ca
             return false;
         buffers_given |= strcmp(axis->setting->name, "buffers") == 0;
     }
-    /* At least 1 MiB, so that a tiny cap is refused for itself and not for the pool that it gave.
-     */
+    /* At least 1 MiB, so that a tiny cap is refused for itself and not for its pool. */
     uint64_t half_cap_mib = made->common.memory_bytes / 2 / MIB;
     if (made->common.memory_bytes && !buffers_given)
         made->store.buffers_bytes = (half_cap_mib ? half_cap_mib : 1) * MIB;

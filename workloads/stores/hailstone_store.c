@@ -204,8 +204,7 @@ static void convert_statistics(const hail_statistics *engine, struct store_stats
     store_add_counter(stats, "free_blocks", engine->free_blocks);
 }
 
-/* As the proportions shift, a share could shrink; but callers subtract one reading from the next.
- */
+/* A share could shrink as the proportions shift, but callers subtract successive readings. */
 static void keep_rising(uint64_t *now_ns, uint64_t *reported_ns)
 {
     if (*now_ns < *reported_ns)

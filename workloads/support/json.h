@@ -1,5 +1,4 @@
-/* Short ways to fill and read Jansson objects, which keep the JSON valid whatever they are given.
- */
+/* Short ways to fill and read Jansson objects, which keep the JSON valid whatever the input. */
 #ifndef WORKLOADS_SUPPORT_JSON_H
 #define WORKLOADS_SUPPORT_JSON_H
 

@@ -1,5 +1,4 @@
-/* Spelling, and the reference that runs check themselves against. Also runs under the sanitizers.
- */
+/* Spelling, and the reference for a run's self-check. Also runs under the sanitizers. */
 #include "tests/support/testing.h"
 
 #include "workloads/collatz/sequence.h"

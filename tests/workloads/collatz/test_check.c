@@ -1,5 +1,4 @@
-/* The self-check can fail: each kind of wrong database is caught. Also runs under the sanitizers.
- */
+/* The self-check catches each kind of wrong database. Also runs under the sanitizers. */
 #include "tests/support/testing.h"
 
 #include "workloads/collatz/collatz.h"
