@@ -1,7 +1,6 @@
 /* Draws all the plots of a document, and holds what the kinds of plot share. */
 #include "tools/present/plots.h"
 
-#include "tools/present/special_plots.h"
 #include "tools/results/field.h"
 
 #include <ctype.h>
@@ -93,7 +92,7 @@ bool plots_draw(const json_t *document, const char *directory, struct failure *w
                 plot_ranges(&canvas);
             plot_scores(&canvas);
             plot_details(&canvas);
-            canvas_note(&canvas, special_plots_draw(&cases, directory, why), why);
+            plot_timeline(&canvas);
         }
         cases_free(&cases);
     }

@@ -23,9 +23,13 @@ void plot_scores(struct canvas *canvas);
 /* plot_detail.c: throughput and latency over time, latency distributions, the time split. */
 void plot_details(struct canvas *canvas);
 
+/* plot_timeline.c: the steps of each file of the `writers` workload. */
+void plot_timeline(struct canvas *canvas);
+
 /* A figure's name: the workload (unless it is 3n+1), then the words, as "io-latency-read". */
 char *canvas_name(const struct canvas *canvas, const char *word, const char *detail);
 
+/* Keeps `why` if this is the first figure that was not drawn. */
 void canvas_note(struct canvas *canvas, bool drawn, const struct failure *why);
 void canvas_draw_lines(struct canvas *canvas, struct lines *lines, const char *word,
                        const char *detail);

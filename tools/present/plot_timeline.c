@@ -1,6 +1,6 @@
 /* The writers' timeline: a bar for each file, cut into open, write, fsync and close. All cases
  * share one time axis, so the longest bar of a case is its total time. */
-#include "tools/present/special_plots.h"
+#include "tools/present/plots.h"
 
 #include "tools/present/figure.h"
 #include "tools/present/format.h"
@@ -105,18 +105,19 @@ static void add_case(struct timeline *timeline, const char *label, const json_t 
     }
 }
 
-bool special_plots_draw(const struct cases *cases, const char *directory, struct failure *why)
+void plot_timeline(struct canvas *canvas)
 {
-    struct timeline timeline = {.figure = figure_new(directory, "timeline", "writers_timeline")};
+    struct timeline timeline = {.figure =
+                                    figure_new(canvas->directory, "timeline", "writers_timeline")};
     figure_block(timeline.figure, "from and to (s), top and bottom (pixels), step");
-    FOR_EACH_CASE (item, cases) {
+    FOR_EACH_CASE (item, canvas->cases) {
         const json_t *files = json_object_get(item->run, "timeline");
         if (json_array_size(files) > 0)
             add_case(&timeline, item->label, files);
     }
     if (timeline.longest_s <= 0) {
         figure_discard(timeline.figure);
-        return true;
+        return;
     }
 
     for (size_t step = 0; step < COUNT_OF(steps); step++)
@@ -126,5 +127,6 @@ bool special_plots_draw(const struct cases *cases, const char *directory, struct
     figure_number(timeline.figure, "bottom", timeline.y);
     figure_number(timeline.figure, "names_width", timeline.names_width);
     figure_size(timeline.figure, 1060, (int)fmin(timeline.y + MARGIN_PIXELS, HEIGHT_MAX));
-    return figure_draw(timeline.figure, why);
+    struct failure why;
+    canvas_note(canvas, figure_draw(timeline.figure, &why), &why);
 }
