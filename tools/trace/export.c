@@ -7,9 +7,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A browser tab holds about this many. */
 enum {
-    PERFETTO_EVENTS_MAX = 2000000
+    PERFETTO_EVENTS_MAX = 2000000, /* a browser tab holds about this many */
+    /* The pool's counters need a process. Perfetto takes 0 for the kernel's idle task; this is the
+     * first number that Linux never gives out. */
+    PERFETTO_POOL_PROCESS = 1 << 22,
 };
 
 static const char *const kind_names[] = {
@@ -51,15 +53,17 @@ static void write_csv(struct recording *recording, FILE *out)
 /* The Trace Event Format: "X" is a slice with a duration and "C" a counter, in microseconds. */
 static void write_perfetto(struct recording *recording, FILE *out)
 {
-    fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n"
-          "{\"ph\":\"M\",\"pid\":0,\"name\":\"process_name\",\"args\":{\"name\":\"buffer pool\"}}",
-          out);
+    fprintf(
+        out,
+        "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n"
+        "{\"ph\":\"M\",\"pid\":%d,\"name\":\"process_name\",\"args\":{\"name\":\"buffer pool\"}}",
+        PERFETTO_POOL_PROCESS);
     for (size_t i = 0; i < recording->sample_count; i++)
         fprintf(out,
-                ",\n{\"ph\":\"C\",\"pid\":0,\"ts\":%.3f,\"name\":\"pool\","
+                ",\n{\"ph\":\"C\",\"pid\":%d,\"ts\":%.3f,\"name\":\"pool\","
                 "\"args\":{\"dirty blocks\":%" PRIu64 ",\"epochs\":%" PRIu64 "}}",
-                (double)recording->samples[i].time_ns / 1e3, recording->samples[i].dirty_blocks,
-                recording->samples[i].epochs);
+                PERFETTO_POOL_PROCESS, (double)recording->samples[i].time_ns / 1e3,
+                recording->samples[i].dirty_blocks, recording->samples[i].epochs);
 
     struct trace_event event;
     for (uint64_t i = 0; i < PERFETTO_EVENTS_MAX && recording_read(recording, i, &event); i++)

@@ -200,8 +200,7 @@ void trace_sample(struct trace *trace, const struct store_stats *stats)
 
 bool recording_open(struct recording *recording, struct trace *trace, struct failure *why)
 {
-    /* All recorders have gone, but one that was killed may have left a slot or a batch half done.
-     */
+    /* All recorders have gone, but a killed one may have left a slot or a batch half done. */
     off_t whole_bytes = (off_t)(atomic_load(&trace->spooled) * sizeof(struct trace_event));
     if (lseek(trace->spool, whole_bytes, SEEK_SET) < 0)
         return failed_errno(why, "cannot write the trace");

@@ -75,6 +75,8 @@ static void exports_hold_each_event(void **state)
     assert_string_equal(log, "fio version 2 iolog\nreplay-log add\nreplay-log open\n"
                              "replay-log write 512 100\nreplay-log datasync 0 0\n");
     json_t *perfetto = json_load_file("t.perfetto.json", 0, NULL);
+    const json_t *pool = json_array_get(json_object_get(perfetto, "traceEvents"), 0);
+    assert_int_equal(json_get_count(pool, "pid"), 4194304);
     const json_t *slice = json_array_get(json_object_get(perfetto, "traceEvents"), 1);
     assert_string_equal(json_get_text(slice, "name"), "journal write");
     assert_true(json_get_real(slice, "dur") == 1.5);
