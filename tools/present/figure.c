@@ -14,6 +14,9 @@
 #include <string.h>
 #include <unistd.h>
 
+/* How every NAME.gp begins. */
+#define FIGURE_SIGNATURE "# Made by collatzbench."
+
 struct figure {
     char *directory;
     char *name;
@@ -184,6 +187,8 @@ enum {
     FILE_COUNT
 };
 
+static const char *const extensions[FILE_COUNT] = {"gp", "dat", "svg", "png"};
+
 /* The script is written first and is signed, so it vouches for the other three files. */
 static bool make_way(char *const paths[FILE_COUNT], struct failure *why)
 {
@@ -200,7 +205,6 @@ static bool make_way(char *const paths[FILE_COUNT], struct failure *why)
 
 bool figure_draw(struct figure *figure, struct failure *why)
 {
-    static const char *const extensions[FILE_COUNT] = {"gp", "dat", "svg", "png"};
     char *paths[FILE_COUNT];
     for (int i = 0; i < FILE_COUNT; i++)
         paths[i] = text_format("%s/%s.%s", figure->directory, figure->name, extensions[i]);
@@ -226,4 +230,36 @@ void figure_discard(struct figure *figure)
     free(figure->name);
     free(figure->directory);
     free(figure);
+}
+
+bool figures_list(const char *directory, struct text_list *names, struct failure *why)
+{
+    struct text_list files = {0};
+    bool listed = directory_list(directory, &files, why);
+    for (size_t i = 0; i < files.count; i++) {
+        char *file = files.items[i];
+        char *path = path_join(directory, file);
+        if (text_ends_with(file, ".gp") && output_is_signed(path, FIGURE_SIGNATURE)) {
+            *strrchr(file, '.') = '\0';
+            text_list_add(names, file);
+        }
+        free(path);
+    }
+    text_list_free(&files);
+    return listed;
+}
+
+bool figures_remove(const char *directory, struct failure *why)
+{
+    struct text_list names = {0};
+    bool removed = figures_list(directory, &names, why);
+    for (size_t i = 0; i < names.count; i++)
+        for (int file = FILE_COUNT - 1; removed && file >= SCRIPT; file--) { /* the voucher last */
+            char *path = text_format("%s/%s.%s", directory, names.items[i], extensions[file]);
+            if (unlink(path) != 0 && errno != ENOENT)
+                removed = failed_errno(why, "cannot remove %s", path);
+            free(path);
+        }
+    text_list_free(&names);
+    return removed;
 }

@@ -15,11 +15,9 @@
 #define TOOLS_PRESENT_FIGURE_H
 
 #include "workloads/support/failure.h"
+#include "workloads/support/text.h"
 
 #include <stddef.h>
-
-/* How every NAME.gp begins. */
-#define FIGURE_SIGNATURE "# Made by collatzbench."
 
 struct figure;
 
@@ -54,5 +52,11 @@ bool figure_draw(struct figure *figure, struct failure *why);
 
 /* Frees a figure that turned out to have nothing to show. */
 void figure_discard(struct figure *figure);
+
+/* Adds the names of the figures that we made in a directory, drawn or not, in order. */
+bool figures_list(const char *directory, struct text_list *names, struct failure *why);
+
+/* Removes those figures, and no other file. */
+bool figures_remove(const char *directory, struct failure *why);
 
 #endif

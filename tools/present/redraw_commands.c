@@ -1,5 +1,6 @@
 /* The `plot` and `report` commands: show saved results again, alone or merged. */
 #include "tools/cli/command.h"
+#include "tools/present/figure.h"
 #include "tools/present/output.h"
 #include "tools/present/present.h"
 #include "tools/results/field.h"
@@ -35,7 +36,10 @@ static const struct setting report_options[] = {
     {0},
 };
 
-/* Measurements are never replaced: only an earlier merge or copy is. */
+/*
+ * Measurements are never replaced: only an earlier merge or copy is. Its plots go with it, or the
+ * report would show them beside the new tables.
+ */
 static bool save_copy(const json_t *document, const char *directory, struct failure *why)
 {
     char *json_path = path_join(directory, "results.json");
@@ -52,7 +56,7 @@ static bool save_copy(const json_t *document, const char *directory, struct fail
     else if (!earlier && (path_exists(json_path) || path_exists(csv_path)))
         saved = output_refuse(path_exists(json_path) ? json_path : csv_path, why);
     else
-        saved = results_save(copy, directory, why);
+        saved = (!earlier || figures_remove(directory, why)) && results_save(copy, directory, why);
     json_decref(copy);
     json_decref(earlier);
     free(csv_path);

@@ -51,15 +51,12 @@ static void find_figures(struct report *report)
 {
     struct text_list names = {0};
     struct failure ignored; /* writing the page into the same directory will say what is wrong */
-    (void)directory_list(report->directory, &names, &ignored);
+    (void)figures_list(report->directory, &names, &ignored);
     for (size_t i = 0; i < names.count; i++) {
-        if (!text_ends_with(names.items[i], ".svg"))
-            continue;
-        *strrchr(names.items[i], '.') = '\0';
-        char *script = text_format("%s/%s.gp", report->directory, names.items[i]);
-        if (output_is_signed(script, FIGURE_SIGNATURE))
+        char *picture = text_format("%s/%s.svg", report->directory, names.items[i]);
+        if (path_exists(picture))
             text_list_add(&report->figures, names.items[i]);
-        free(script);
+        free(picture);
     }
     text_list_free(&names);
 }

@@ -83,3 +83,10 @@ expect_status 0 "$COLLATZBENCH" plot before longer
 expect_text results/*/elapsed.dat $'2000\t10\t'
 expect_status 0 "$COLLATZBENCH" plot once
 expect_text once/reads.svg 'xfs hailstone'
+
+# A new merge takes the old one's plots away, and nobody else's.
+merged=$(echo results/*)
+echo 'plot x' | tee "$merged/mine.gp" >"$merged/mine.svg"
+expect_status 0 "$COLLATZBENCH" report before slower --out "$merged" --no-plot
+expect_text "$merged/report.html" 'No plots were drawn'
+[[ $(cd "$merged" && echo *.gp *.svg) == 'mine.gp mine.svg' ]] || fail "wrong plots are left"
