@@ -46,17 +46,33 @@ void section_time_split(struct page page, const struct cases *cases)
     table_print(table, page.out, page.style);
 }
 
+const char *typical_run_remark(const struct cases *cases)
+{
+    return cases_are_repeated(cases) ? ", in the run with the median score" : "";
+}
+
+const struct percentile percentiles[PERCENTILE_COUNT] = {
+    {"p50", "median", 2},   {"p90", "90%", 10},       {"p95", "95%", 20},    {"p99", "99%", 100},
+    {"p999", "99.9%", 1e3}, {"p9999", "99.99%", 1e4}, {"max", "maximum", 0},
+};
+
+double percentile_us(const json_t *latency, const struct percentile *percentile)
+{
+    bool too_few = field_number(latency, "count") < percentile->one_in;
+    return too_few ? NAN : field_number(latency, percentile->key);
+}
+
 void section_latency(struct page page, const struct cases *cases)
 {
-    static const char *const columns[][2] = {
-        {"p50", "median"}, {"p90", "90%"},      {"p99", "99%"},
-        {"p999", "99.9%"}, {"p9999", "99.99%"}, {"max", "maximum"},
-    };
-    struct table *table = table_new("Latency, in the run with the median score");
+    char *title =
+        text_format("Latency of the operations that were timed%s", typical_run_remark(cases));
+    struct table *table = table_new(title);
+    free(title);
     table_column(table, "case", TABLE_LEFT);
     table_column(table, "operation", TABLE_LEFT);
-    for (size_t i = 0; i < COUNT_OF(columns); i++)
-        table_column(table, columns[i][1], TABLE_RIGHT);
+    table_column(table, "timed", TABLE_RIGHT);
+    for (size_t i = 0; i < PERCENTILE_COUNT; i++)
+        table_column(table, percentiles[i].name, TABLE_RIGHT);
 
     FOR_EACH_CASE (item, cases) {
         const char *operation;
@@ -66,9 +82,10 @@ void section_latency(struct page page, const struct cases *cases)
                 continue;
             table_cell(table, "%s", item->label);
             table_cell(table, "%s", operation);
-            for (size_t i = 0; i < COUNT_OF(columns); i++)
+            table_cell(table, "%s", format_quantity(field_number(latency, "count"), "").text);
+            for (size_t i = 0; i < PERCENTILE_COUNT; i++)
                 table_cell(table, "%s",
-                           format_quantity(field_number(latency, columns[i][0]), "us").text);
+                           format_quantity(percentile_us(latency, &percentiles[i]), "us").text);
         }
     }
     table_print(table, page.out, page.style);

@@ -11,6 +11,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define TIME_AXIS ((struct axis){"time since the start", "s", false})
 
@@ -133,8 +134,16 @@ static char *detail_note(const struct canvas *canvas)
         if (case_is_headline(canvas->cases, item))
             range =
                 field_text(item->identity, field(item->identity, "range") ? "range" : "workload");
-    return text_format("%s%s", range,
-                       cases_are_repeated(canvas->cases) ? ", the run with the median score" : "");
+    return text_format("%s%s", range, typical_run_remark(canvas->cases));
+}
+
+/*
+ * The machine is sampled from before a workload loads its data, but epochs are timed from after.
+ * Only 3n+1, which loads nothing, has the two clocks nearly in step.
+ */
+static bool shares_clock_with_epochs(const struct time_plot *plot, const json_t *run)
+{
+    return strcmp(plot->samples, "samples") == 0 || run_is_collatz(run);
 }
 
 static bool plot_over_time(struct canvas *canvas, const struct time_plot *plot)
@@ -153,7 +162,8 @@ static bool plot_over_time(struct canvas *canvas, const struct time_plot *plot)
         if (case_is_headline(canvas->cases, item)) {
             lines_line(lines, item->series_label);
             add_samples(lines, item->run, plot);
-            epochs += mark_epochs(lines, item->run);
+            if (shares_clock_with_epochs(plot, item->run))
+                epochs += mark_epochs(lines, item->run);
         }
     if (epochs > 0)
         lines_extend_note(lines, "; triangles mark epochs");
@@ -164,12 +174,6 @@ static bool plot_over_time(struct canvas *canvas, const struct time_plot *plot)
 
 static void plot_latency(struct canvas *canvas, const char *operation)
 {
-    static const struct {
-        const char *key;
-        double one_in;
-    } percentiles[] = {{"p50", 2},    {"p90", 10},    {"p95", 20},          {"p99", 100},
-                       {"p999", 1e3}, {"p9999", 1e4}, {"max", AXIS_MAXIMUM}};
-
     char *heading = text_format("Latency distribution: %s", operation);
     char *note = detail_note(canvas);
     struct lines *lines =
@@ -181,9 +185,9 @@ static void plot_latency(struct canvas *canvas, const char *operation)
             continue;
         const json_t *latency = json_object_get(field(item->run, "latency_us"), operation);
         lines_line(lines, item->series_label);
-        for (size_t i = 0; i < COUNT_OF(percentiles); i++)
-            lines_point(lines, percentiles[i].one_in,
-                        exactly(field_number(latency, percentiles[i].key)));
+        for (size_t i = 0; i < PERCENTILE_COUNT; i++)
+            lines_point(lines, percentiles[i].one_in > 0 ? percentiles[i].one_in : AXIS_MAXIMUM,
+                        exactly(percentile_us(latency, &percentiles[i])));
     }
     canvas_draw_lines(canvas, lines, "latency", operation);
     free(note);

@@ -44,6 +44,20 @@ extern const struct time_part {
 } time_parts[TIME_PART_COUNT];
 bool time_split_of(const struct result_case *item, double percent[TIME_PART_COUNT]);
 
+/* The points of a latency distribution. One operation in `one_in` is slower; 0 for the maximum. */
+#define PERCENTILE_COUNT 7
+extern const struct percentile {
+    const char *key;
+    const char *name;
+    double one_in;
+} percentiles[PERCENTILE_COUNT];
+
+/* NaN if too few operations were timed to tell that percentile from the maximum. */
+double percentile_us(const json_t *latency, const struct percentile *percentile);
+
+/* ", in the run with the median score" if there are repeats to choose from, and otherwise "". */
+const char *typical_run_remark(const struct cases *cases);
+
 /* Whether "faster" describes a better value of the metric, as it does not for a latency. */
 bool metric_is_speed(const struct metric *metric);
 

@@ -99,6 +99,24 @@ static void a_swept_setting_draws_lines(void **state)
     assert_file_contains("io-scores.svg", "workers=4");
 }
 
+static void details_show_no_more_than_was_measured(void **state)
+{
+    (void)state;
+    need_gnuplot();
+    json_t *results = made_up_results();
+    json_t *run = made_up_io_run(results, "xfs", 1, 100);
+    made_up_set(run, "latency_us",
+                "{\"flush\": {\"count\": 10, \"p50\": 1, \"p90\": 2, \"p99\": 7, \"max\": 7}}");
+    made_up_set(run, "epochs", "[{\"start_s\": 1.5}]");
+    made_up_set(run, "system",
+                "{\"samples\": [{\"t_s\": 1, \"iowait_percent\": 5},"
+                "{\"t_s\": 2, \"iowait_percent\": 6}]}");
+    present(results);
+    assert_file_contains("io-latency-flush.dat", "10\t2\tNaN\tNaN\n100000\t7\t");
+    assert_file_contains("report.html", ">90%</th><th class=\"number\">maximum<");
+    assert_file_contains("io-iowait.gp", "array note[1] = [\"io\"]"); /* and no epochs */
+}
+
 static void labels_are_drawn_literally_in_any_locale(void **state)
 {
     (void)state;
@@ -187,6 +205,7 @@ int main(void)
         scratch_test(one_run_draws_a_curve_and_a_whole_report),
         scratch_test(several_ranges_draw_medians_beside_published_figures),
         scratch_test(a_swept_setting_draws_lines),
+        scratch_test(details_show_no_more_than_was_measured),
         scratch_test(labels_are_drawn_literally_in_any_locale),
         scratch_test(other_peoples_files_are_left_alone),
         scratch_test(without_plots_or_scores_the_report_still_tells),
