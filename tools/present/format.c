@@ -84,13 +84,20 @@ struct formatted format_estimate(struct estimate estimate, const char *unit)
     return result;
 }
 
-char *format_heading(const char *name, const char *unit)
+bool format_shows_unit(const char *unit)
 {
     static const char *const in_the_value[] = {"", "s", "us", "B", "B/s", "%", "x"};
     for (size_t i = 0; i < COUNT_OF(in_the_value); i++)
         if (strcmp(unit, in_the_value[i]) == 0)
-            return text_copy(name);
-    return strcmp(name, unit) == 0 ? text_copy(name) : text_format("%s (%s)", name, unit);
+            return true;
+    return false;
+}
+
+char *format_heading(const char *name, const char *unit)
+{
+    if (format_shows_unit(unit) || strcmp(name, unit) == 0)
+        return text_copy(name);
+    return text_format("%s (%s)", name, unit);
 }
 
 struct formatted format_published(const json_t *value)

@@ -15,6 +15,9 @@ struct formatted format_quantity(double value, const char *unit);
 /* "12.3 s (11.9–13.0)", or just "12.3 s" if there is no interval. */
 struct formatted format_estimate(struct estimate estimate, const char *unit);
 
+/* Whether a formatted quantity tells its unit, as it does for "s" but not for "tx/s". */
+bool format_shows_unit(const char *unit);
+
 /* A metric's name, with the unit if its values will not show it: "rate (tx/s)". Allocated. */
 char *format_heading(const char *name, const char *unit);
 

@@ -3,6 +3,7 @@
 
 #include "tools/present/bars.h"
 #include "tools/present/format.h"
+#include "tools/present/sections.h"
 #include "tools/results/field.h"
 #include "tools/results/identity.h"
 
@@ -24,16 +25,41 @@ static const struct metric *common_metric(const struct cases *cases)
     return common;
 }
 
+static const char *workload_title(const json_t *run)
+{
+    return run_is_collatz(run) ? "3n+1" : field_text(run, "workload");
+}
+
+/* The length of a bar with its interval, which is cut short if it would dwarf the bars. */
+static double reach(struct estimate median)
+{
+    return fmin(fmax(median.value, median.high), 2 * median.value);
+}
+
+/* With no rival to stand against, a case's phases are compared with each other, on one scale. */
+static void add_lone_case(struct bars *bars, const struct cases *cases,
+                          const struct result_case *item)
+{
+    double most = 0;
+    FOR_EACH_METRIC (metric, cases)
+        if (metric->ranks)
+            most = fmax(most, reach(case_median(item, metric)));
+    bars_section(bars, item->series_label, most);
+    FOR_EACH_METRIC (metric, cases) {
+        struct estimate median = case_median(item, metric);
+        if (metric->ranks && !isnan(median.value))
+            bars_bar(bars, metric->phase, median, format_quantity(median.value, metric->unit).text);
+    }
+}
+
 /* `metric` ranks; `shown` is what the bars measure, which for 3n+1 is the more telling time. */
 static void add_section(struct bars *bars, const struct cases *cases, const struct metric *metric,
                         const struct metric *shown)
 {
     double most = 0;
     FOR_EACH_CASE (item, cases)
-        if (case_is_headline(cases, item)) {
-            struct estimate median = case_median(item, shown);
-            most = fmax(most, fmin(fmax(median.value, median.high), 2 * median.value));
-        }
+        if (case_is_headline(cases, item))
+            most = fmax(most, reach(case_median(item, shown)));
     char *heading = text_copy(metric->phase);
     if (!common_metric(cases)) {
         char *name = format_heading(metric->name, metric->unit);
@@ -91,6 +117,20 @@ static void add_published(struct bars *bars, const json_t *document)
     }
 }
 
+/* `common` is what all the bars measure, or NULL. */
+static char *bars_note(const struct cases *cases, const struct metric *common, size_t contenders)
+{
+    char *note = text_copy(!common                   ? "Measured"
+                           : common->lower_is_better ? "Lower is better"
+                                                     : "Higher is better");
+    if (cases_are_repeated(cases))
+        text_append(&note, "; median, 95%% interval");
+    if (contenders > 1)
+        text_append(&note, "; in brackets, times as %s as the first",
+                    common && metric_is_speed(common) ? "fast" : "good");
+    return note;
+}
+
 static void plot_bars(struct canvas *canvas)
 {
     const struct cases *cases = canvas->cases;
@@ -103,27 +143,31 @@ static void plot_bars(struct canvas *canvas)
             contenders++;
             cut_short = cut_short || field_is_true(item->run, "time_limited");
         }
-    bool collatz = example && run_is_collatz(example->run);
-    if (!example || (collatz && contenders < 2 && !field(cases->document, "study")))
+    size_t scores = 0;
+    FOR_EACH_METRIC (metric, cases)
+        scores += metric->ranks;
+    bool by_phase = contenders == 1 && scores > 1 && common_metric(cases);
+    /* A bar with nothing beside it says no more than its number. */
+    if (!example || (contenders == 1 && !by_phase && !field(cases->document, "study")))
         return;
 
+    bool collatz = run_is_collatz(example->run);
     const struct metric *timed = collatz && !cut_short ? &metric_total_s : NULL;
     const struct metric *common = timed ? timed : common_metric(cases);
     char *measure = common ? format_heading(common->name, common->unit) : text_copy("scores");
     char *heading =
         text_format("%s%s: %s", collatz ? "3n+1 at " : "",
                     field_text(example->identity, collatz ? "range" : "workload"), measure);
-    char *note = text_format("%s%s%s",
-                             !common                   ? "Measured"
-                             : common->lower_is_better ? "Lower is better"
-                                                       : "Higher is better",
-                             cases_are_repeated(canvas->cases) ? "; median, 95% interval" : "",
-                             contenders > 1 ? "; in brackets, against the first" : "");
+    if (scores > 1 && !by_phase)
+        text_append(&heading, ", each %sto its own scale", common ? "phase " : "");
+    char *note = bars_note(cases, common, contenders);
     char *name = canvas_name(canvas, "scores", "");
     struct bars *bars = bars_new(canvas->directory, name, heading);
     bars_panel(bars, note);
+    if (by_phase)
+        add_lone_case(bars, cases, example);
     FOR_EACH_METRIC (metric, cases)
-        if (metric->ranks)
+        if (metric->ranks && !by_phase)
             add_section(bars, cases, metric, timed ? timed : metric);
     add_published(bars, cases->document);
 
@@ -188,9 +232,8 @@ static void plot_sweep(struct canvas *canvas, const char *key, const struct metr
         positive = positive && field_number(item->identity, key) != 0;
 
     char *setting = identity_name(key);
-    char *heading =
-        text_format("%s%s%s: %s against %s", field_text(canvas->cases->items->run, "workload"),
-                    *metric->phase ? ", " : "", metric->phase, metric->name, setting);
+    char *heading = text_format("%s%s%s: %s against %s", workload_title(canvas->cases->items->run),
+                                *metric->phase ? ", " : "", metric->phase, metric->name, setting);
     char *y_label = format_heading(metric->name, metric->unit);
     text_append(&y_label, ", %s is better", metric->lower_is_better ? "lower" : "higher");
     char *word = text_format("by-%s", setting);

@@ -114,9 +114,11 @@ static void describe_only_case(char **text, const struct ranking *ranking)
                     format_brief(field_number(item->run, "reads_per_s")).text,
                     format_brief(field_number(item->run, "updates_per_s")).text);
     else
-        text_append(text, "%s scored %s%s%s %s.", item->series_label, metric->phase,
-                    *metric->phase ? " " : "", metric->name,
-                    format_estimate(case_median(item, metric), metric->unit).text);
+        text_append(text, "the %s%s%s of %s was %s%s%s.", metric->phase, *metric->phase ? " " : "",
+                    metric->name, item->series_label,
+                    format_estimate(case_median(item, metric), metric->unit).text,
+                    format_shows_unit(metric->unit) ? "" : " ",
+                    format_shows_unit(metric->unit) ? "" : metric->unit);
 }
 
 /* Returns whether it rests on a single run. */
@@ -134,6 +136,9 @@ static bool describe_contest(char **text, const struct ranking *ranking)
     if (stats_difference(lead) == DIFFERENCE_UNKNOWN) {
         text_append(text, "%s was %s %s %s", winner_name, format_estimate(lead, "x").text, as_good,
                     rival_name);
+        if (last > rival)
+            text_append(text, " and %s %s %s", format_estimate(lead_over(ranking, last), "x").text,
+                        as_good, ranking->places[last]->series_label);
         return true;
     }
     if (unbeaten)

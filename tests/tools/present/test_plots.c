@@ -112,6 +112,7 @@ static void details_show_no_more_than_was_measured(void **state)
                 "{\"samples\": [{\"t_s\": 1, \"iowait_percent\": 5},"
                 "{\"t_s\": 2, \"iowait_percent\": 6}]}");
     present(results);
+    assert_file_contains("io-scores.dat", "1\t0\t0.5\tNaN\tNaN\t1\n2\t0\t1\t");
     assert_file_contains("io-latency-flush.dat", "10\t2\tNaN\tNaN\n100000\t7\t");
     assert_file_contains("report.html", ">90%</th><th class=\"number\">maximum<");
     assert_file_contains("io-iowait.gp", "array note[1] = [\"io\"]"); /* and no epochs */

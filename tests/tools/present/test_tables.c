@@ -37,6 +37,21 @@ static void single_runs_give_a_ratio_but_claim_nothing(void **state)
                      "xfs was 2.00× as fast as ext4, but that rests on single runs", "!Ranking"));
 }
 
+static void the_verdict_gives_the_unit_and_the_whole_spread(void **state)
+{
+    (void)state;
+    json_t *results = made_up_results();
+    made_up_set(made_up_io_run(results, "xfs", 1, 1), "metrics",
+                "[{\"name\": \"rate\", \"unit\": \"tx/s\", \"value\": 1500, \"rank\": true}]");
+    expect(results, ARGUMENTS("In io, the rate of xfs was 1.5k tx/s."));
+
+    results = made_up_results();
+    made_up_run(results, "jfs", 1000, 10);
+    made_up_run(results, "ext4", 1000, 4);
+    made_up_run(results, "xfs", 1000, 2);
+    expect(results, ARGUMENTS("xfs was 2.00× as fast as ext4 and 5.00× as fast as jfs, but"));
+}
+
 static void putting_writes_off_earns_nothing(void **state)
 {
     (void)state;
@@ -227,6 +242,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(single_runs_give_a_ratio_but_claim_nothing),
+        cmocka_unit_test(the_verdict_gives_the_unit_and_the_whole_spread),
         cmocka_unit_test(putting_writes_off_earns_nothing),
         cmocka_unit_test(repeats_tell_clear_from_unclear),
         cmocka_unit_test(the_first_row_follows_the_plan_not_the_shuffle),
