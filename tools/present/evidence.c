@@ -1,15 +1,12 @@
-/* The tables that explain a score: time, latency, bytes written, load and the environment. */
+/* The tables that explain a score: time, latency, bytes written and load. */
 #include "tools/present/sections.h"
 
 #include "tools/present/format.h"
 #include "tools/results/field.h"
-#include "tools/results/identity.h"
-#include "workloads/support/json.h"
 #include "workloads/support/memory.h"
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 const struct time_part time_parts[TIME_PART_COUNT] = {
     {"cpu", "CPU"},    {"read", "reads"}, {"write", "writes"},
@@ -138,7 +135,7 @@ void section_load(struct page page, const struct cases *cases)
         METRIC_FIELD("other programs", "%", "system.other_cpu_percent"),
         METRIC_FIELD("I/O wait", "%", "system.iowait_percent"),
         METRIC_FIELD("device busy", "%", "system.device_busy_percent"),
-        METRIC_FIELD("read", "B", "system.device_read_bytes"),
+        METRIC_FIELD("bytes read", "B", "system.device_read_bytes"),
         METRIC_FIELD("reads", "", "system.device_reads"),
         METRIC_FIELD("writes", "", "system.device_writes"),
         METRIC_FIELD("flushes", "", "system.device_flushes"),
@@ -146,84 +143,4 @@ void section_load(struct page page, const struct cases *cases)
     };
     medians_table(page, cases, "The machine and the device during the runs", columns,
                   COUNT_OF(columns));
-}
-
-/* A row for each fact and a column for each subject. `subjects` maps a name to a flat object. */
-static void facts_table(struct page page, const char *title, json_t *subjects)
-{
-    struct table *table = table_new(title);
-    table_column(table, "fact", TABLE_LEFT);
-    json_t *keys = json_object();
-    const char *name;
-    json_t *facts;
-    json_object_foreach (subjects, name, facts) {
-        table_column(table, name, TABLE_LEFT);
-        json_object_update_missing(keys, facts);
-    }
-
-    const char *key;
-    const json_t *unused;
-    json_object_foreach (keys, key, unused) {
-        table_cell(table, "%s", key);
-        json_object_foreach (subjects, name, facts) {
-            const json_t *fact = json_object_get(facts, key);
-            char *value = json_is_boolean(fact) ? text_copy(json_is_true(fact) ? "yes" : "no")
-                                                : identity_value(key, fact);
-            table_cell(table, "%s", value);
-            free(value);
-        }
-    }
-    table_print(table, page.out, page.style);
-    json_decref(keys);
-    json_decref(subjects);
-}
-
-static void add_subject(json_t *subjects, const char *name, const json_t *facts)
-{
-    if (facts && !json_object_get(subjects, name))
-        field_flatten(json_child_object(subjects, name), "", facts);
-}
-
-static void add_origin(json_t *origins, const json_t *document, const json_t *run)
-{
-    static const char *const keys[] = {"command", "started", "version", "build_type", "compiler"};
-    const char *name = field(run, "source") ? field_text(run, "source") : "value";
-    json_t *facts = json_child_object(origins, name);
-    for (size_t i = 0; i < COUNT_OF(keys); i++)
-        json_object_set(facts, keys[i], field_inherited(document, run, keys[i]));
-    field_flatten(facts, "", field_inherited(document, run, "machine"));
-}
-
-static void add_target(json_t *targets, const json_t *run, const json_t *target)
-{
-    const char *host = field_text(run, "machine.hostname");
-    char *name = text_format("%s%s%s", host, *host ? " " : "",
-                             field_text(target, field(target, "label") ? "label" : "path"));
-    add_subject(targets, name, target);
-    free(name);
-}
-
-void section_environment(struct page page, const struct cases *cases)
-{
-    json_t *origins = json_object();
-    json_t *targets = json_object();
-    json_t *settings = json_object();
-    json_t *counters = json_object();
-    FOR_EACH_CASE (item, cases) {
-        size_t index;
-        const json_t *run;
-        json_array_foreach (item->runs, index, run)
-            add_origin(origins, cases->document, run);
-        add_target(targets, item->run, field(item->run, "fs"));
-        add_target(targets, item->run, field(item->run, "journal_fs"));
-        add_subject(settings, item->series_label, field(item->run, "settings"));
-        json_object_set(json_object_get(settings, item->series_label), "engine",
-                        field(item->run, "engine_version"));
-        if (case_is_headline(cases, item))
-            add_subject(counters, item->label, field(item->run, "counters"));
-    }
-    facts_table(page, "Program and machine", origins);
-    facts_table(page, "Filesystems and devices", targets);
-    facts_table(page, "Settings", settings);
-    facts_table(page, "Counters, in the run with the median score", counters);
 }

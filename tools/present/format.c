@@ -1,6 +1,7 @@
 /* Turns measurements, and text from outside, into what a reader sees. */
 #include "tools/present/format.h"
 
+#include "tools/results/identity.h"
 #include "workloads/support/json.h"
 #include "workloads/support/memory.h"
 #include "workloads/support/text.h"
@@ -98,6 +99,19 @@ char *format_heading(const char *name, const char *unit)
     if (format_shows_unit(unit) || strcmp(name, unit) == 0)
         return text_copy(name);
     return text_format("%s (%s)", name, unit);
+}
+
+char *format_whole(const json_t *value)
+{
+    char *digits = identity_value("", value);
+    size_t length = strlen(digits);
+    if (strspn(digits, "0123456789") < length)
+        return digits;
+    char *text = text_copy("");
+    for (size_t i = 0; i < length; i++)
+        text_append(&text, "%s%c", i > 0 && (length - i) % 3 == 0 ? "," : "", digits[i]);
+    free(digits);
+    return text;
 }
 
 struct formatted format_published(const json_t *value)

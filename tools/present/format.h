@@ -21,6 +21,9 @@ bool format_shows_unit(const char *unit);
 /* A metric's name, with the unit if its values will not show it: "rate (tx/s)". Allocated. */
 char *format_heading(const char *name, const char *unit);
 
+/* Every digit, in threes. The value may be a string, being too large for JSON. Allocated. */
+char *format_whole(const json_t *value);
+
 /* A published figure with all its digits; a dash if there is none. */
 struct formatted format_published(const json_t *value);
 

@@ -23,12 +23,12 @@ static const struct chapter {
     const char *title;
     section_function *sections[4];
     /* The figures whose names hold one of these words, in this order; "" takes all the rest. */
-    const char *figures[5];
+    const char *figures[6];
 } chapters[] = {
     {"results",
      "Results",
      {section_scores, section_ranking, section_answers, section_ranks},
-     {"scores", "elapsed", "reads", "updates", "by-"}},
+     {"scores", "elapsed", "reads", "updates", "by-", "timeline"}},
     {"over-time", "Over time", {NULL}, {"throughput", "over-time", "device", "iowait"}},
     {"latency", "Latency", {section_latency}, {"latency"}},
     {"why",
@@ -61,16 +61,42 @@ static void find_figures(struct report *report)
     text_list_free(&names);
 }
 
+static void print_element(FILE *out, const char *opening, const char *text, const char *closing)
+{
+    if (!*text)
+        return;
+    fputs(opening, out);
+    format_html(out, text);
+    fputs(closing, out);
+}
+
+/* A trace's pictures do not name their case, so with several cases a caption must. */
+static void print_caption(FILE *out, const struct cases *cases, const char *file)
+{
+    FOR_EACH_CASE (item, cases)
+        for (size_t i = 0; cases->count > 1 && i < json_array_size(item->runs); i++) {
+            size_t index;
+            const json_t *traced;
+            json_array_foreach (field(json_array_get(item->runs, i), "trace.files"), index, traced)
+                if (json_is_string(traced) && strcmp(json_string_value(traced), file) == 0)
+                    print_element(out, "<figcaption>", item->label, "</figcaption>");
+        }
+}
+
 /* As an image rather than inline, a picture can neither run a script nor clash with another. */
-static void print_figure(FILE *out, const char *directory, const char *name)
+static void print_figure(FILE *out, const struct report *report, const char *name)
 {
     struct failure ignored; /* a picture that cannot be read is left out */
-    char *path = text_format("%s/%s.svg", directory, name);
+    char *path = text_format("%s/%s.svg", report->directory, name);
     char *svg = file_read(path, NULL, &ignored);
-    free(path);
-    if (!svg)
+    if (!svg) {
+        free(path);
         return;
-    fputs("<figure><img alt=\"Plot: ", out);
+    }
+    fputs("<figure>", out);
+    for (size_t i = 0; i < report->workload_count; i++)
+        print_caption(out, &report->workloads[i], strrchr(path, '/') + 1);
+    fputs("<img alt=\"Plot: ", out);
     format_html(out, name);
     fputs("\" src=\"data:image/svg+xml,", out);
     for (const unsigned char *c = (const unsigned char *)svg; *c; c++)
@@ -80,6 +106,7 @@ static void print_figure(FILE *out, const char *directory, const char *name)
             fprintf(out, "%%%02X", *c);
     fputs("\"></figure>\n", out);
     free(svg);
+    free(path);
 }
 
 static void print_figures(FILE *out, struct report *report, const struct chapter *chapter)
@@ -87,21 +114,11 @@ static void print_figures(FILE *out, struct report *report, const struct chapter
     for (size_t word = 0; word < COUNT_OF(chapter->figures) && chapter->figures[word]; word++)
         for (size_t i = 0; i < report->figures.count; i++) {
             char *name = report->figures.items[i];
-            const char *found = strstr(name, chapter->figures[word]);
-            if (*name && found) {
-                print_figure(out, report->directory, name);
+            if (*name && strstr(name, chapter->figures[word])) {
+                print_figure(out, report, name);
                 *name = '\0';
             }
         }
-}
-
-static void print_element(FILE *out, const char *opening, const char *text, const char *closing)
-{
-    if (!*text)
-        return;
-    fputs(opening, out);
-    format_html(out, text);
-    fputs(closing, out);
 }
 
 static void print_sections(FILE *out, const struct chapter *chapter, const struct cases *cases,

@@ -10,18 +10,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Every digit, in threes. The value may be a string, being too large for any integer type. */
-static char *grouped(const json_t *value)
-{
-    char *digits = identity_value("", value);
-    char *text = text_copy("");
-    size_t length = strlen(digits);
-    for (size_t i = 0; i < length; i++)
-        text_append(&text, "%s%c", i > 0 && (length - i) % 3 == 0 ? "," : "", digits[i]);
-    free(digits);
-    return text;
-}
-
 void section_answers(struct page page, const struct cases *cases)
 {
     static const char *const keys[] = {"first", "last", "longest", "longest_start", "highest"};
@@ -40,7 +28,7 @@ void section_answers(struct page page, const struct cases *cases)
         size_t known = json_array_size(shown);
         bool is_new = field_intern(shown, answer) == known;
         for (size_t i = 0; is_new && i < COUNT_OF(keys); i++) {
-            char *text = grouped(field(item->run, keys[i]));
+            char *text = format_whole(field(item->run, keys[i]));
             table_cell(table, "%s", text);
             free(text);
         }

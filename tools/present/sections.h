@@ -34,6 +34,8 @@ void section_time_split(struct page page, const struct cases *cases);
 void section_latency(struct page page, const struct cases *cases);
 void section_amplification(struct page page, const struct cases *cases);
 void section_load(struct page page, const struct cases *cases);
+
+/* environment.c: where and how it was run */
 void section_environment(struct page page, const struct cases *cases);
 
 /* The share of the workers' time, in percent, that each of time_parts took; false if unknown. */

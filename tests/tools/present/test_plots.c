@@ -94,7 +94,11 @@ static void a_swept_setting_draws_lines(void **state)
     json_t *results = made_up_results();
     for (int workers = 4; workers >= 1; workers /= 2)
         made_up_io_run(results, "xfs", workers, 100 * workers);
+    made_up_set(json_array_get(field(results, "runs"), 1), "trace",
+                "{\"files\": [\"io-scores.svg\"]}");
     present(results);
+    assert_file_contains("report.html",
+                         "<figcaption>workers=2</figcaption><img alt=\"Plot: io-scores");
     assert_file_contains("io-by-workers-read.dat", "1\t200\tNaN\tNaN\n2\t400\tNaN\tNaN\n4\t800\t");
     assert_file_contains("io-scores.svg", "workers=4");
 }
@@ -175,8 +179,13 @@ static void without_plots_or_scores_the_report_still_tells(void **state)
     assert_succeeds(present_files(results, ".", true, &why));
     assert_file_contains("report.html", "No space left");
 
-    made_up_run(results, "xfs", 1000, 1);
+    run = made_up_run(results, "xfs", 1000, 1);
+    made_up_set(run, "settings", "{\"sync_io\": true}");
+    made_up_set(run, "counters", "{\"gets\": 1442451, \"share\": 0.125}");
     assert_succeeds(present_files(results, ".", false, &why));
+    assert_file_contains("report.html", "<td>sync_io</td><td></td><td>on</td>");
+    assert_file_contains("report.html", ">1,442,451<");
+    assert_file_contains("report.html", ">0.125<");
     assert_file_contains("report.html", "No plots were drawn.");
     assert_file_contains("report.html", "<td class=\"number\">12 µs</td>");
     assert_false(path_exists("elapsed.gp"));
