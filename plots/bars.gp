@@ -35,7 +35,7 @@ do for [p = 1:panels] {
         if (text_panel[t] != p) { continue }
         if (text_kind[t] eq "heading") {
             set label words[t] at screen left + 20.0 / width, first text_row[t] + 0.1 left \
-                font "DejaVu Sans:Bold,15" textcolor rgb ink
+                font bold . ",15" textcolor rgb ink
         }
         if (text_kind[t] eq "name") {
             set label words[t] at 0, text_row[t] right offset -1, 0 textcolor rgb ink
@@ -52,7 +52,7 @@ do for [p = 1:panels] {
 
     plot data index p - 1 using 2:1:2:3:($1 - 0.36):($1 + 0.36):(colour($6)) with boxxyerror \
              linecolor rgb variable, \
-         data index p - 1 using 3:(valid(4) ? $1 : NaN):4:5 with xerrorbars linecolor rgb "black" linewidth 1.5 \
-             pointtype -1
+         data index p - 1 using 3:(valid(4) ? $1 : NaN):4:5 with xerrorbars \
+             linecolor rgb "black" linewidth 1.5 pointtype -1
 }
 unset multiplot

@@ -12,7 +12,10 @@ if (drawing_png) {
     set terminal pngcairo noenhanced size 2 * width, 2 * height font "DejaVu Sans,15" \
         fontscale 1.5 linewidth 2 pointscale 2 background "white"
     set output name . ".png"
+    bold = "DejaVu Sans:Bold"
 } else {
-    set terminal svg noenhanced size width, height font "DejaVu Sans,15" background "white"
+    # A browser without the named font would fall back on one with serifs, so name none.
+    set terminal svg noenhanced size width, height font "sans-serif,15" background "white"
     set output name . ".svg"
+    bold = "sans-serif Bold"
 }

@@ -5,7 +5,7 @@ set xrange [0:*]
 set yrange [0:102]
 set xlabel "time (s)"
 set format y "%g%%"
-set bmargin at screen 100.0 / height
+set bmargin at screen 116.0 / height
 set key at screen 0.5, 32.0 / height center top horizontal
 
 plot data using 1:($4 > 0 ? 102 : NaN) with impulses dashtype 2 linecolor rgb muted \

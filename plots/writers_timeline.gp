@@ -15,7 +15,7 @@ unset key
 unset ytics
 set border 1
 set grid noytics
-set xlabel "Seconds since the start"
+set xlabel "seconds since the start"
 set xrange [0:longest]
 set yrange [bottom:0]
 set lmargin at screen (names_width + 45.0) / width
@@ -30,7 +30,7 @@ do for [s = 1:|step_name|] {
 }
 do for [c = 1:|case_name|] {
     set label case_name[c] at screen 20.0 / width, first case_y[c] left \
-        font "DejaVu Sans:Bold,14" textcolor rgb ink
+        font bold . ",14" textcolor rgb ink
 }
 do for [t = 1:|target_name|] {
     set label target_name[t] at 0, target_y[t] right offset -1, 0 font ",14" textcolor rgb ink

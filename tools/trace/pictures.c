@@ -173,7 +173,7 @@ static bool plot_commits(struct recording *recording, struct figure *figure)
     }
     figure_text(figure, "heading", "A few commits up close");
     figure_number(figure, "origin_s", seconds_from_ns(origin_ns));
-    figure_size(figure, 960, 270 + 40 * (int)lanes.count);
+    figure_size(figure, 960, 285 + 40 * (int)lanes.count);
     return true;
 }
 
