@@ -126,7 +126,7 @@ static char *bars_note(const struct cases *cases, const struct metric *common, s
     if (cases_are_repeated(cases))
         text_append(&note, "; median, 95%% interval");
     if (contenders > 1)
-        text_append(&note, "; in brackets, times as %s as the first",
+        text_append(&note, "; (2×) is twice as %s as the first",
                     common && metric_is_speed(common) ? "fast" : "good");
     return note;
 }

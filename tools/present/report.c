@@ -93,7 +93,7 @@ static void print_figure(FILE *out, const struct report *report, const char *nam
         free(path);
         return;
     }
-    fputs("<figure>", out);
+    fputs("<figure tabindex=\"0\">", out); /* so that a tap can enlarge it: see report.css */
     for (size_t i = 0; i < report->workload_count; i++)
         print_caption(out, &report->workloads[i], strrchr(path, '/') + 1);
     fputs("<img alt=\"Plot: ", out);
