@@ -1,5 +1,4 @@
-/* The `compare` command: how B did against A, what else differed, and whether that is a regression.
- */
+/* The `compare` command: how B did against A, what else differed, and whether B regressed. */
 #include "tools/cli/command.h"
 #include "tools/present/format.h"
 #include "tools/present/sections.h"
@@ -149,7 +148,9 @@ static void print_ratios(struct page page, const json_t *result)
         const char *phase = field_text(row, "phase");
         const char *unit = field_text(row, "unit");
         table_cell(table, "%s%s%s", phase, *phase ? ": " : "", field_text(row, "case"));
-        table_cell(table, "%s", field_text(row, "metric"));
+        char *score = format_heading(field_text(row, "metric"), unit);
+        table_cell(table, "%s", score);
+        free(score);
         table_cell(table, "%s", format_estimate(estimate_from_json(field(row, "a")), unit).text);
         table_cell(table, "%s", format_estimate(estimate_from_json(field(row, "b")), unit).text);
         table_cell(table, "%s", format_estimate(estimate_from_json(field(row, "ratio")), "x").text);

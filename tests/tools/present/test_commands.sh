@@ -57,6 +57,10 @@ expect_text out 'no score in B'
 expect_status 0 "$COLLATZBENCH" compare once both --json
 expect_json out '.cases[0].ratio.value == 1 and .only_in_b == ["ext4"]'
 
+results bank 1 -- '.runs[] += {workload: "tpcb", metrics: [{name: "rate", unit: "tx/s", value: 9, rank: true}]}'
+expect_status 0 "$COLLATZBENCH" compare bank bank --markdown
+expect_text out '| rate (tx/s) | 9 | 9 |'
+
 expect_status 2 "$COLLATZBENCH" compare before longer
 expect_text err 'no scored case in common'
 expect_status 2 "$COLLATZBENCH" compare before again --threshold much
