@@ -129,7 +129,9 @@ static void give_answer(const struct classroom *classroom, int prediction)
         fputs(" You predicted that.", stdout);
     else if (prediction != NO_PREDICTION)
         printf(" You predicted %c).", 'a' + prediction);
-    printf("\nFunctions to read, and exercises: docs/lessons/%s.md\n", lesson->command.name);
+    printf("\nFunctions to read, and exercises: docs/lessons/%s.md\n"
+           "(in the source, or where it was installed: share/doc/collatzbench)\n",
+           lesson->command.name);
 }
 
 static bool check_target(struct classroom *classroom, struct failure *why)
