@@ -106,7 +106,8 @@ void layout_free(struct layout *layout)
 void layout_fit(struct layout *layout, const struct run_needs *needs)
 {
     double free_share = 1 - layout->site.prefill_percent / 100;
-    for (struct image *image = layout->images; image < layout->images + layout->count; image++) {
+    for (struct image *image = layout->images; image != END_OF(layout->images, layout->count);
+         image++) {
         double payload = (double)(image->for_journal ? needs->journal_bytes : needs->disk_bytes);
         double bytes = payload * OVERHEAD_FACTOR / free_share + OVERHEAD_BYTES;
         if (image->bytes == 0)

@@ -2,6 +2,7 @@
 #include "tools/package/package.h"
 
 #include "tools/package/version.h"
+#include "workloads/support/memory.h"
 
 #include <stdlib.h>
 
@@ -28,8 +29,8 @@ static void print_line(FILE *out, const char *before, char *text, const char *af
 static void print_options(FILE *out, const struct command *command)
 {
     struct option_groups groups = option_groups_of(command);
-    for (const struct option_group *group = groups.items; group < groups.items + groups.count;
-         group++) {
+    for (const struct option_group *group = groups.items;
+         group != END_OF(groups.items, groups.count); group++) {
         if (group->of_run && command != &run_command) {
             fputs(".PP\nIt also takes the options of \\fBcollatzbench run\\fR.\n", out);
             return;

@@ -116,13 +116,14 @@ static void add_point_tic(struct scale *scale, const struct axis *axis, double x
 static struct extent extent_of(const struct lines *lines, size_t panel)
 {
     struct extent extent = {.least_x = INFINITY, .least_y = INFINITY};
-    for (const struct line *line = lines->items; line < lines->items + lines->count; line++) {
+    for (const struct line *line = lines->items; line != END_OF(lines->items, lines->count);
+         line++) {
         if (line->panel != panel || line->count == 0)
             continue;
         extent.line_count++;
         size_t width = (size_t)fmin((double)format_width(line->label), LABEL_CHARACTERS_MAX);
         extent.widest_label = width > extent.widest_label ? width : extent.widest_label;
-        for (const struct point *point = line->points; point < line->points + line->count;
+        for (const struct point *point = line->points; point != END_OF(line->points, line->count);
              point++) {
             extent.least_x = fmin(extent.least_x, point->x);
             extent.most_x = fmax(extent.most_x, point->x);
@@ -183,7 +184,8 @@ static void give_line(struct figure *figure, const struct line *line, json_t *la
     figure_append_number(figure, "shape_every",
                          fmax(1, floor((double)line->count / SHAPES_PER_LINE)));
     figure_block(figure, line->label);
-    for (const struct point *point = line->points; point < line->points + line->count; point++)
+    for (const struct point *point = line->points; point != END_OF(line->points, line->count);
+         point++)
         FIGURE_ROW(figure, point->x, point->y.value, point->y.low, point->y.high);
 
     for (size_t i = 0; i < json_array_size(line->marks); i++) {
@@ -214,7 +216,8 @@ static size_t give_panels(struct figure *figure, const struct lines *lines)
         figure_append_number(figure, "first_line", (double)lines_given + 1);
         lines_given += extent.line_count;
         figure_append_number(figure, "last_line", (double)lines_given);
-        for (const struct line *line = lines->items; line < lines->items + lines->count; line++)
+        for (const struct line *line = lines->items; line != END_OF(lines->items, lines->count);
+             line++)
             if (line->panel == i && line->count > 0)
                 give_line(figure, line, labels, panel);
 

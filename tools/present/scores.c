@@ -114,7 +114,7 @@ static size_t collect_phases(const struct cases *cases, struct phase *phases)
     size_t count = 0;
     FOR_EACH_METRIC (metric, cases) {
         struct phase *phase = phases;
-        while (phase < phases + count && strcmp(phase->name, metric->phase) != 0)
+        while (phase != END_OF(phases, count) && strcmp(phase->name, metric->phase) != 0)
             phase++;
         if (phase == phases + count) {
             count++;
@@ -185,7 +185,7 @@ static void phase_table(struct page page, const struct cases *cases, const struc
     table_column(table, "status", TABLE_LEFT);
 
     struct text_list columns = {0};
-    for (const struct phase *phase = phases; phase < phases + count; phase++)
+    for (const struct phase *phase = phases; phase != END_OF(phases, count); phase++)
         for (size_t i = 0; i < phase->count; i++) {
             const struct metric *metric = phase->metrics[i];
             if (text_list_contains(&columns, metric->name))

@@ -33,7 +33,7 @@ static void add_run(struct cases *cases, json_t *run)
 {
     json_t *identity = identity_of(run);
     struct result_case *item = cases->items;
-    while (item < cases->items + cases->count && !json_equal(item->identity, identity))
+    while (item != END_OF(cases->items, cases->count) && !json_equal(item->identity, identity))
         item++;
     if (item == cases->items + cases->count) {
         cases->count++;
@@ -165,7 +165,7 @@ struct cases cases_from(const json_t *document)
     number_groups_and_series(&cases);
 
     bool ranges_vary = cases_vary(&cases, "range");
-    for (struct result_case *item = cases.items; item < cases.items + cases.count; item++) {
+    for (struct result_case *item = cases.items; item != END_OF(cases.items, cases.count); item++) {
         choose_typical_run(&cases, item);
         item->series_label = cases_label(&cases, item, "range");
         item->label = text_format("%s%s%s", ranges_vary ? field_text(item->identity, "range") : "",

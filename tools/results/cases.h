@@ -10,6 +10,7 @@
 
 #include "tools/results/metric.h"
 #include "tools/stats/stats.h"
+#include "workloads/support/memory.h"
 
 struct result_case {
     json_t *identity;  /* what makes this case this case; see identity.h */
@@ -33,12 +34,12 @@ struct cases {
 };
 
 #define FOR_EACH_CASE(item, cases)                                                                 \
-    for (const struct result_case *item = (cases)->items; item < (cases)->items + (cases)->count;  \
-         item++)
+    for (const struct result_case *item = (cases)->items;                                          \
+         item != END_OF((cases)->items, (cases)->count); item++)
 
 #define FOR_EACH_METRIC(each, cases)                                                               \
     for (const struct metric *each = (cases)->metrics;                                             \
-         each < (cases)->metrics + (cases)->metric_count; each++)
+         each != END_OF((cases)->metrics, (cases)->metric_count); each++)
 
 /* An array of documents, one for each workload in `document`. */
 json_t *cases_split_workloads(const json_t *document);

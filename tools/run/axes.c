@@ -96,7 +96,7 @@ double axes_combinations(const struct axes *axes)
 
 bool axes_advance(struct axes *axes)
 {
-    for (struct axis *axis = axes->items; axis < axes->items + axes->count; axis++) {
+    for (struct axis *axis = axes->items; axis != END_OF(axes->items, axes->count); axis++) {
         if (++axis->at < axis->count)
             return true;
         axis->at = 0;

@@ -59,7 +59,7 @@ static bool apply_axes(struct plan *plan, const struct axes *axes, struct run_ca
                        struct failure *why)
 {
     bool buffers_given = false;
-    for (const struct axis *axis = axes->items; axis < axes->items + axes->count; axis++) {
+    for (const struct axis *axis = axes->items; axis != END_OF(axes->items, axes->count); axis++) {
         if (!axis->setting)
             continue;
         const char *text = axis->values.items[axis->at];
@@ -90,7 +90,7 @@ static void drop_meaningless(struct builder *builder, const struct axes *axes,
                              struct run_case *made)
 {
     struct run_case defaults = case_with_presets(builder->plan, made->common.workload);
-    for (const struct axis *axis = axes->items; axis < axes->items + axes->count; axis++) {
+    for (const struct axis *axis = axes->items; axis != END_OF(axes->items, axes->count); axis++) {
         const struct setting *setting = axis->setting;
         if (!setting)
             continue;

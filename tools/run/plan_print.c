@@ -3,6 +3,7 @@
 
 #include "tools/present/table.h"
 #include "tools/results/results.h"
+#include "workloads/support/memory.h"
 
 #include <stdlib.h>
 
@@ -39,7 +40,8 @@ static char *describe_shared(const struct plan *plan)
     json_t *told = json_copy(plan->varying);
     const char *name, *separator = ". With ";
     json_t *unused;
-    for (const struct run_case *one = plan->cases; one < plan->cases + plan->case_count; one++) {
+    for (const struct run_case *one = plan->cases; one != END_OF(plan->cases, plan->case_count);
+         one++) {
         json_object_foreach (one->identity, name, unused) {
             if (json_object_get(told, name))
                 continue;
@@ -87,7 +89,8 @@ void plan_print(FILE *out, const struct plan *plan, enum table_style style)
 json_t *plan_to_json(const struct plan *plan)
 {
     json_t *document = json_pack("{si}", "schema", RESULTS_SCHEMA);
-    for (const struct run_case *one = plan->cases; one < plan->cases + plan->case_count; one++) {
+    for (const struct run_case *one = plan->cases; one != END_OF(plan->cases, plan->case_count);
+         one++) {
         json_t *entry = case_to_json(one);
         json_set_count(entry, "disk_bytes", one->space.database_bytes + one->space.journal_bytes);
         json_set_count(entry, "memory_bytes", one->space.memory_bytes);

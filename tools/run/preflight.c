@@ -5,6 +5,7 @@
 #include "tools/machine/machine.h"
 #include "tools/machine/memory_cap.h"
 #include "workloads/support/file.h"
+#include "workloads/support/memory.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -114,7 +115,8 @@ static bool try_cap(uint64_t cap_bytes, struct failure *why)
 bool plan_check_machine(struct plan *plan, unsigned sharers, struct failure *why)
 {
     uint64_t cap_bytes = 0;
-    for (const struct run_case *one = plan->cases; one < plan->cases + plan->case_count; one++) {
+    for (const struct run_case *one = plan->cases; one != END_OF(plan->cases, plan->case_count);
+         one++) {
         if (!check_memory(plan, one, sharers, why) ||
             !check_dirty_limits(plan, &one->common, sharers, why))
             return false;
@@ -150,7 +152,8 @@ static double peak_bytes_on(const struct plan *plan, const struct target *target
     const struct run_options *options = plan->options;
     uint64_t rounds = options->warmup + (options->repeats ? options->repeats : USUAL_AUTO_REPEATS);
     double peak = 0;
-    for (const struct run_case *one = plan->cases; one < plan->cases + plan->case_count; one++) {
+    for (const struct run_case *one = plan->cases; one != END_OF(plan->cases, plan->case_count);
+         one++) {
         if (one->common.time_limit_s > 0 && !with_time_limited)
             continue;
         double bytes = bytes_on(one, target);
@@ -198,8 +201,8 @@ bool plan_preflight(struct plan *plan, unsigned sharers, bool resuming, struct f
     }
     for (size_t i = 0; fine && i < journal_count; i++)
         fine = examine(plan, &plan->journals[i], "--journal-fs", why);
-    for (const struct run_case *one = plan->cases; fine && one < plan->cases + plan->case_count;
-         one++) {
+    for (const struct run_case *one = plan->cases;
+         fine && one != END_OF(plan->cases, plan->case_count); one++) {
         fine = check_abilities(one, why);
         check_trace(plan, one);
     }

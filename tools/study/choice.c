@@ -76,7 +76,7 @@ static void add_from_command_line(struct candidates *all, const struct invocatio
 static int top_layer(const struct candidates *all, const char *name)
 {
     int top = -1;
-    for (const struct candidate *one = all->items; one < all->items + all->count; one++)
+    for (const struct candidate *one = all->items; one != END_OF(all->items, all->count); one++)
         if (!one->dropped && one->layer > top && strcmp(one->name, name) == 0)
             top = one->layer;
     return top;
@@ -87,7 +87,7 @@ static bool choose_targets(struct candidates *all, bool *in_lab, struct failure 
     int fs_layer = top_layer(all, "fs");
     *in_lab = fs_layer < 0 || (fs_layer < COMMAND_LINE && top_layer(all, "mkfs") == COMMAND_LINE);
     bool journal_given = top_layer(all, "journal-fs") == COMMAND_LINE;
-    for (struct candidate *one = all->items; one < all->items + all->count; one++) {
+    for (struct candidate *one = all->items; one != END_OF(all->items, all->count); one++) {
         if (one->layer == COMMAND_LINE) {
             if (one->for_lab && !*in_lab)
                 return failed(why, "--%s is for the lab, which is not used with --fs", one->name);
@@ -114,7 +114,7 @@ static bool names_option(const char *message, const char *name)
 static void blame_line(const struct study *study, const struct candidates *all, struct failure *why)
 {
     const struct candidate *guilty = NULL;
-    for (const struct candidate *one = all->items; one < all->items + all->count; one++) {
+    for (const struct candidate *one = all->items; one != END_OF(all->items, all->count); one++) {
         if (one->dropped || !names_option(why->text, one->name))
             continue;
         if (one->layer == COMMAND_LINE)
@@ -145,7 +145,7 @@ static bool choose(const struct study *study, struct candidates *all, bool full,
         all->items[i].dropped = all->items[i].layer == STUDY_FULL && !full;
     if (!choose_targets(all, &choice->in_lab, why))
         return false;
-    for (struct candidate *one = all->items; one < all->items + all->count; one++) {
+    for (struct candidate *one = all->items; one != END_OF(all->items, all->count); one++) {
         one->dropped |= one->layer < top_layer(all, one->name);
         if (!one->dropped)
             text_list_add(&choice->words, one->word);

@@ -7,6 +7,9 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
+/* An empty array may be NULL, and C allows no arithmetic on that, not even adding 0. */
+#define END_OF(items, count) ((count) > 0 ? (items) + (count) : (items))
+
 /* Zeroed; release with free(). */
 void *memory_allocate(size_t count, size_t item_bytes) __attribute__((returns_nonnull));
 void *memory_resize(void *items, size_t count, size_t item_bytes) __attribute__((returns_nonnull));
