@@ -42,7 +42,8 @@ expect_empty target
 expect_empty journal
 
 measure --fs target "${small[@]}" --keep
-[[ $(du -sk "$(jq -r '.runs[0].kept[0]' out)" | cut -f1) -gt 100 ]] || fail "--keep kept no database"
+expect_status 0 "$COLLATZBENCH" db get "$(jq -r '.runs[0].kept[0]' out)" 871 --numbers
+expect_text out 178
 
 expect_status 0 "$COLLATZBENCH" "${small[@]}" --markdown --no-plot
 expect_text out "| "
