@@ -120,6 +120,7 @@ typedef enum {
     X(HAIL_FOR_BUFFER, "buffer")           /* the journal buffer is filling up */                  \
     X(HAIL_FOR_TIMER, "timer")             /* async updates have waited long enough */             \
     X(HAIL_FOR_SWITCH, "switch")           /* a journal generation begins or ends */               \
+    X(HAIL_FOR_ZEROING, "zeroing")         /* preparing the journal file for small commits */      \
     X(HAIL_FOR_HEADER, "header")           /* the database's header */                             \
     X(HAIL_FOR_RECOVERY, "recovery")       /* reading the journal, restoring before-images */      \
     X(HAIL_FOR_BACKUP, "backup")
@@ -183,6 +184,7 @@ typedef struct {
     hail_journal_mode journal;      /* HAIL_JOURNAL_UNCHANGED */
     const char *journal_directory;  /* NULL: as last time, at first beside the database */
     bool journal_keep;              /* keep generations that backward recovery no longer needs */
+    bool journal_zeroing;           /* write zeros ahead of a run of small commits; true */
     bool sync_io;                   /* O_DIRECT|O_DSYNC for the journal, in place of fdatasync */
     bool full_block_writes;         /* every write covers whole filesystem blocks */
     bool direct;                    /* O_DIRECT for the database file */

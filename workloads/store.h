@@ -82,6 +82,7 @@ struct store_settings {
     bool full_block_writes;
     bool direct;
     bool journal_keep;
+    bool journal_zeroing;
     uint64_t batch; /* Units of work that LMDB and SQLite put into one transaction. */
     uint64_t buffers_bytes;
     uint64_t block_size_bytes;

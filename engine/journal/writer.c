@@ -2,11 +2,7 @@
 
 #include "engine/base/checksum.h"
 #include "engine/journal/generations.h"
-
-enum {
-    PREALLOCATION_BYTES = 16 << 20,
-    FIRST_PREALLOCATION_BYTES = 256 << 10,
-};
+#include "engine/journal/room.h"
 
 static unsigned open_flags(const hail_db *db)
 {
@@ -119,6 +115,7 @@ static int format_generation(hail_db *db, struct file *file)
     region->journal.generation = file->generation;
     region->journal.file_offset = header.first_offset;
     region->journal.allocated_bytes = 0;
+    region->journal.zeroed_bytes = 0;
     return HAIL_OK;
 }
 
@@ -174,20 +171,6 @@ static int switch_generation(hail_db *db)
     return file_close_after(db, &full, result);
 }
 
-static int preallocate(hail_db *db, uint64_t end)
-{
-    struct shared_journal *journal = &db->region->journal;
-    if (end <= journal->allocated_bytes)
-        return HAIL_OK;
-    /* The steps grow with the file, so that a short session takes little room. */
-    uint64_t step = min_u64(max_u64(end, FIRST_PREALLOCATION_BYTES), PREALLOCATION_BYTES);
-    uint64_t limit = max_u64(end, min_u64(end + step, db->region->settings.journal_switch_bytes));
-    TRY(file_allocate(db, &db->journal, journal->allocated_bytes,
-                      limit - journal->allocated_bytes));
-    journal->allocated_bytes = limit;
-    return HAIL_OK;
-}
-
 static int write_records(hail_db *db, uint64_t filled, hail_reason reason)
 {
     struct region *region = db->region;
@@ -197,7 +180,7 @@ static int write_records(hail_db *db, uint64_t filled, hail_reason reason)
     bool has_batches = journal->allocated_bytes > 0;
     if (has_batches && journal->file_offset + batch_bytes > region->settings.journal_switch_bytes)
         TRY(switch_generation(db));
-    TRY(preallocate(db, journal->file_offset + batch_bytes));
+    TRY(journal_allocate(db, journal->file_offset + batch_bytes));
 
     uint64_t ring_bytes = region->settings.journal_buffer_bytes;
     uint64_t offset = journal->written & (ring_bytes - 1);
@@ -210,7 +193,7 @@ static int write_records(hail_db *db, uint64_t filled, hail_reason reason)
     TRY(write_batch(db, &db->journal, &end, BATCH_RECORDS, size, reason));
     journal->file_offset = end.file_offset;
     journal->written = end.position;
-    return HAIL_OK;
+    return journal_zero_ahead(db, batch_bytes, reason);
 }
 
 static int write_up_to(hail_db *db, uint64_t filled, hail_reason reason)

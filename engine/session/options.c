@@ -15,6 +15,7 @@ hail_options hail_default_options(void)
         .portable = portable != NULL && strcmp(portable, "1") == 0,
         .block_bytes = 4096,
         .journal = HAIL_JOURNAL_UNCHANGED,
+        .journal_zeroing = true,
         .epoch_sorted = true,
         .epoch_spread = true,
         .pool_bytes = 256 * MIB,

@@ -47,6 +47,8 @@ struct shared_journal {
     _Atomic uint64_t generation;
     uint64_t file_offset;
     uint64_t allocated_bytes;
+    uint64_t zeroed_bytes;
+    uint64_t small_commit_bytes; /* since the last large batch */
     uint32_t alignment_bytes;
     _Atomic uint64_t confirmed; /* the durable position that the file itself records */
     _Atomic uint64_t synced_ns;

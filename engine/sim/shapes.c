@@ -46,6 +46,7 @@ static void vary_options(hail_options *options, struct dice *dice)
     options->portable |= dice_percent(dice, 20);
     options->journal_keep = dice_percent(dice, 10);
     options->journal_directory = dice_percent(dice, 30) ? SIM_OTHER_DIRECTORY : NULL;
+    options->journal_zeroing = dice_percent(dice, 80);
 }
 
 struct scenario scenario_varied(uint64_t seed)

@@ -40,6 +40,7 @@ static int drive(const char *settings)
     options.sync_commit = strstr(settings, "commit") != NULL;
     options.direct = strstr(settings, "direct") != NULL;
     options.journal_keep = strstr(settings, "keep") != NULL;
+    options.journal_zeroing = strstr(settings, "unzeroed") == NULL;
     run_children(options.sync_commit ? 1 : WRITERS, write_rows, &options);
     return EXIT_SUCCESS;
 }
@@ -124,6 +125,19 @@ static void sync_commit_syncs_each_update(void **state)
     assert_true(trace("commit").journal.syncs >= ROWS_EACH);
 }
 
+static void small_commits_are_written_over_zeros(void **state)
+{
+    (void)state;
+    struct trace_summary seen = trace("commit");
+    assert_true(seen.batches_over_zeros > ROWS_EACH / 2);
+    assert_in_range(seen.zeroing_writes, 1, seen.batches_over_zeros / 8);
+    seen = trace("commit full switch");
+    assert_true(seen.zeroing_writes > 0);
+    assert_int_equal(seen.journal.partial_writes, 0);
+    assert_int_equal(trace("commit unzeroed").zeroing_writes, 0);
+    assert_int_equal(trace("").zeroing_writes, 0);
+}
+
 static void the_journal_mode_decides_what_is_journaled(void **state)
 {
     (void)state;
@@ -152,6 +166,7 @@ int main(int argc, char **argv)
         scratch_test(full_block_writes_cover_whole_blocks_in_both_files),
         scratch_test(direct_concerns_the_database_alone),
         scratch_test(sync_commit_syncs_each_update),
+        scratch_test(small_commits_are_written_over_zeros),
         scratch_test(the_journal_mode_decides_what_is_journaled),
         scratch_test(generations_switch_and_are_removed_unless_kept),
     };

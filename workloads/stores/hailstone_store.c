@@ -239,6 +239,7 @@ hail_options hailstone_options(const struct store_settings *settings)
     options.block_bytes = (uint32_t)settings->block_size_bytes;
     options.journal = journal_modes[settings->journal];
     options.journal_keep = settings->journal_keep;
+    options.journal_zeroing = settings->journal_zeroing;
     options.sync_io = settings->sync_io;
     options.full_block_writes = settings->full_block_writes;
     options.direct = settings->direct;

@@ -23,6 +23,7 @@ struct reading {
     uint64_t fs_block_bytes;
     uint64_t written, durable; /* positions in the journal */
     uint64_t generation_ends[MAX_GENERATIONS];
+    uint64_t zeroed_ends[MAX_GENERATIONS];
     struct pending pending[MAX_THREADS];
 };
 
@@ -65,9 +66,16 @@ static void note_batch(struct reading *reading, struct pending *pending, uint64_
     memcpy(&batch, data.data, sizeof batch);
     uint64_t *end = &reading->generation_ends[generation % MAX_GENERATIONS];
     reading->summary.journal_rewrites += offset < *end;
-    if (offset == 0 || batch.kind == 0)
-        return; /* the generation's header, or zeros that prepare the file */
+    if (offset == 0)
+        return; /* the generation's header */
+    uint64_t *zeroed_end = &reading->zeroed_ends[generation % MAX_GENERATIONS];
+    if (batch.kind == 0) {
+        reading->summary.zeroing_writes++;
+        *zeroed_end = offset + data.size;
+        return;
+    }
     *end = offset + data.size;
+    reading->summary.batches_over_zeros += *end <= *zeroed_end;
     pending->written = batch.position + batch.records_bytes;
     if (reading->summary.journal.synchronous_opens > 0)
         pending->durable = pending->written;

@@ -25,6 +25,8 @@ struct trace_summary {
     struct traced_file database, journal;
     uint64_t generations_created;
     uint64_t journal_rewrites; /* of bytes that a batch had taken */
+    uint64_t zeroing_writes;
+    uint64_t batches_over_zeros;
     uint64_t blocks_written;
     uint64_t blocks_ahead_of_journal; /* stamped later than what was durable */
 };

@@ -16,6 +16,7 @@ static void test_the_defaults_are_the_engines_own(void **state)
     assert_int_equal(ours.pool_bytes, engines.pool_bytes);
     assert_int_equal(ours.journal_buffer_bytes, engines.journal_buffer_bytes);
     assert_int_equal(ours.journal_switch_bytes, engines.journal_switch_bytes);
+    assert_int_equal(ours.journal_zeroing, engines.journal_zeroing);
     assert_int_equal(ours.epoch_journal_bytes, engines.epoch_journal_bytes);
     assert_int_equal(ours.epoch_interval_ms, engines.epoch_interval_ms);
     assert_int_equal(ours.epoch_sorted, engines.epoch_sorted);
