@@ -31,6 +31,11 @@ struct leaf_split {
     uint64_t new_stamp;
 };
 
+struct read_ahead {
+    uint64_t io_ns;       /* the handle's time in the database file's I/O, as of its last miss */
+    uint32_t misses_left; /* for which it goes on announcing reads */
+};
+
 struct hail_db {
     struct region *region;
     struct region_arrays arrays;
@@ -47,6 +52,7 @@ struct hail_db {
     uint16_t *string_moves; /* for node_copy(): where each string of a node has gone */
     uint8_t *write_buffer;  /* blocks on their way to the file */
     struct leaf_split last_split;
+    struct read_ahead read_ahead;
     struct hints *hints;
     struct transaction *transaction;
     struct helper *helper;

@@ -53,6 +53,8 @@ struct hail_system {
                     hail_reason reason);
     int64_t (*write)(void *context, int file, const void *data, size_t size, uint64_t offset,
                      hail_reason reason);
+    /* Only advice, and optional: start to bring these bytes into the page cache. */
+    void (*will_read)(void *context, int file, uint64_t offset, uint64_t size_bytes);
     /* fdatasync: the file's bytes and size, but not its name. */
     int (*sync)(void *context, int file, hail_reason reason);
     int (*resize)(void *context, int file, uint64_t size_bytes);

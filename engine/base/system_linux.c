@@ -97,6 +97,12 @@ static int64_t linux_write(UNUSED void *context, int file, const void *data, siz
     return written < 0 ? -errno : written;
 }
 
+/* If this fails, the read or write that follows is only slower, or reports the fault itself. */
+static void linux_will_read(UNUSED void *context, int file, uint64_t offset, uint64_t size_bytes)
+{
+    (void)posix_fadvise(file, (off_t)offset, (off_t)size_bytes, POSIX_FADV_WILLNEED);
+}
+
 static int linux_sync(UNUSED void *context, int file, UNUSED hail_reason reason)
 {
     uv_fs_t request;
@@ -227,6 +233,7 @@ const struct hail_system *hail_linux_system(void)
         .status = linux_status,
         .read = linux_read,
         .write = linux_write,
+        .will_read = linux_will_read,
         .sync = linux_sync,
         .resize = linux_resize,
         .allocate = linux_allocate,

@@ -2,6 +2,7 @@
 
 #include "engine/journal/buffer.h"
 #include "engine/pool/flush.h"
+#include "engine/pool/read_ahead.h"
 #include "engine/tree/node.h"
 
 static uint32_t set_index_of(const hail_db *db, uint32_t number)
@@ -144,14 +145,16 @@ static void ask_for_huge_pages(hail_db *db, const struct frame *frame)
 }
 
 /* Gives a clean frame to block `number`, latched. HAIL_RETRY if anybody got in the way. */
-static int take_frame(hail_db *db, uint32_t number, struct view *view)
+static int take_frame(hail_db *db, uint32_t number, bool to_read, struct view *view)
 {
     uint32_t set_index = set_index_of(db, number);
     struct frame *frame = choose_victim(db, set_index);
     if (frame == NULL)
         return wait_for_set(db, set_index);
-    if (frame_is_dirty(frame))
+    if (frame_is_dirty(frame)) {
+        read_ahead_of_eviction(db, atomic_load(&frame->block), to_read ? number : 0);
         TRY(flush_frame(db, frame, HAIL_FOR_EVICTION));
+    }
     uint64_t version = 0;
     TRY(latch_read(db, &frame->latch, &version));
 
@@ -181,7 +184,7 @@ static void mark_clean(struct frame *frame, uint64_t stamp)
 
 static int load(hail_db *db, uint32_t number, struct view *view)
 {
-    TRY(take_frame(db, number, view));
+    TRY(take_frame(db, number, true, view));
     int result = read_block(db, number, view->block);
     if (result == HAIL_OK)
         mark_clean(view->frame, view->block->stamp);
@@ -189,6 +192,7 @@ static int load(hail_db *db, uint32_t number, struct view *view)
         name_frame(db, view->frame, 0);
     latch_release(db, &view->frame->latch);
     view->version += LATCH_VERSION_STEP;
+    read_ahead_note_miss(db);
     return result;
 }
 
@@ -266,7 +270,7 @@ int pool_claim(hail_db *db, uint32_t number, struct view *view)
         if (pool_try_view(db, number, view))
             return FAIL(db, HAIL_ECORRUPT, "block %u of %s is used twice", number, db->data.path);
         TRY(region_check_running(db));
-        result = take_frame(db, number, view);
+        result = take_frame(db, number, false, view);
     }
     if (result == HAIL_OK)
         mark_clean(view->frame, 0);

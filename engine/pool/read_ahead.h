@@ -1,0 +1,19 @@
+/*
+ * Beyond the page cache, a miss that evicts a dirty block waits for the disk twice: the kernel must
+ * read the old block's page to write a part of it, and then the new block is read. The first read
+ * holds the file's lock, so all processes take turns at it. Announced early, these reads overlap.
+ *
+ * An announcement is a system call, so a handle makes it only while its misses are slow.
+ */
+#ifndef HAIL_READ_AHEAD_H
+#define HAIL_READ_AHEAD_H
+
+#include "engine/handle.h"
+
+/* Before block `victim` is written to make room for `wanted`; 0 if that needs no read. */
+void read_ahead_of_eviction(hail_db *db, uint32_t victim, uint32_t wanted);
+
+/* After each miss. */
+void read_ahead_note_miss(hail_db *db);
+
+#endif
