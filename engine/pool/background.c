@@ -18,23 +18,6 @@ static double update_demand(struct region *region)
     return background->demand;
 }
 
-/* The frame that the set's clock would take after `skip` others, or NULL. */
-static struct frame *future_victim(hail_db *db, uint32_t set_index, uint32_t skip)
-{
-    uint32_t hand = atomic_load(&db->arrays.sets[set_index].hand);
-    for (uint32_t heat = 0; heat <= HEAT_LEAF; heat++) {
-        for (uint32_t step = 0; step < POOL_WAYS; step++) {
-            struct frame *frame =
-                &db->arrays.frames[(size_t)set_index * POOL_WAYS + (hand + step) % POOL_WAYS];
-            if (atomic_load(&frame->block) == 0)
-                return NULL; /* the set is not full yet */
-            if (atomic_load(&frame->heat) == heat && skip-- == 0)
-                return frame;
-        }
-    }
-    return NULL;
-}
-
 int background_write_if_due(hail_db *db)
 {
     struct region *region = db->region;
@@ -58,7 +41,7 @@ int background_write_if_due(hail_db *db)
         }
         background->next_set = (background->next_set + 1) % region->set_count;
         struct frame *frame =
-            future_victim(db, background->next_set, (uint32_t)(seen / region->set_count));
+            pool_future_victim(db, background->next_set, (uint32_t)(seen / region->set_count));
         if (frame != NULL && frame_is_dirty(frame)) {
             TRY(flush_frame(db, frame, HAIL_FOR_BACKGROUND));
             written++;

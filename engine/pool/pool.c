@@ -104,6 +104,22 @@ static struct frame *choose_victim(hail_db *db, uint32_t set_index)
     return victim;
 }
 
+struct frame *pool_future_victim(const hail_db *db, uint32_t set_index, uint32_t skip)
+{
+    uint32_t hand = atomic_load(&db->arrays.sets[set_index].hand);
+    for (uint32_t heat = 0; heat <= HEAT_LEAF; heat++) {
+        for (uint32_t step = 0; step < POOL_WAYS; step++) {
+            struct frame *frame =
+                &db->arrays.frames[(size_t)set_index * POOL_WAYS + (hand + step) % POOL_WAYS];
+            if (atomic_load(&frame->block) == 0)
+                return NULL; /* the set is not full yet */
+            if (atomic_load(&frame->heat) == heat && skip-- == 0)
+                return frame;
+        }
+    }
+    return NULL;
+}
+
 static void name_frame(hail_db *db, struct frame *frame, uint32_t number)
 {
     size_t index = (size_t)(frame - db->arrays.frames);
@@ -152,7 +168,7 @@ static int take_frame(hail_db *db, uint32_t number, bool to_read, struct view *v
     if (frame == NULL)
         return wait_for_set(db, set_index);
     if (frame_is_dirty(frame)) {
-        read_ahead_of_eviction(db, atomic_load(&frame->block), to_read ? number : 0);
+        read_ahead_of_eviction(db, set_index, frame, to_read ? number : 0);
         TRY(flush_frame(db, frame, HAIL_FOR_EVICTION));
     }
     uint64_t version = 0;

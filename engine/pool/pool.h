@@ -82,6 +82,9 @@ int pool_copy(hail_db *db, uint32_t number, struct block *copy, struct view *vie
 /* A latched frame for a block that the file does not have yet. */
 int pool_claim(hail_db *db, uint32_t number, struct view *view);
 
+/* The frame that the set's clock would take after `skip` others, or NULL. */
+struct frame *pool_future_victim(const hail_db *db, uint32_t set_index, uint32_t skip);
+
 /* Latches every view, or none. */
 bool views_try_latch(hail_db *db, const struct view *views, size_t count);
 void views_release(hail_db *db, const struct view *views, size_t count);

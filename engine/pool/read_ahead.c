@@ -1,5 +1,7 @@
 #include "engine/pool/read_ahead.h"
 
+#include "engine/pool/pool.h"
+
 enum {
     SLOW_MISS_NS = 50000, /* far longer than the page cache takes */
     MISSES_TO_FORGET = 8,
@@ -12,14 +14,19 @@ static void announce(hail_db *db, uint32_t number)
                db->block_bytes);
 }
 
-void read_ahead_of_eviction(hail_db *db, uint32_t victim, uint32_t wanted)
+void read_ahead_of_eviction(hail_db *db, uint32_t set_index, const struct frame *victim,
+                            uint32_t wanted)
 {
     const hail_options *settings = &db->region->settings;
     if (db->read_ahead.misses_left == 0 || settings->direct || db->system->will_read == NULL)
         return;
-    if (!settings->full_block_writes)
-        announce(db, victim);
     announce(db, wanted);
+    if (settings->full_block_writes)
+        return;
+    announce(db, atomic_load(&victim->block));
+    const struct frame *next = pool_future_victim(db, set_index, 0);
+    if (next != NULL && next != victim && frame_is_dirty(next))
+        announce(db, atomic_load(&next->block));
 }
 
 void read_ahead_note_miss(hail_db *db)

@@ -123,6 +123,71 @@ static void a_scan_visits_each_leaf_once_and_seldom_descends(void **state)
     sim_free(sim);
 }
 
+/* A disk whose speed the test chooses, on a clock that only its reads advance. */
+static struct {
+    uint64_t now_ns, read_ns;
+    uint64_t announced[3], announcements;
+    uint64_t evictions, announced_evictions;
+} disk;
+
+static uint64_t disk_clock(void *context)
+{
+    (void)context;
+    return disk.now_ns;
+}
+
+static int64_t disk_read(void *context, int file, void *data, size_t size, uint64_t offset,
+                         hail_reason reason)
+{
+    disk.now_ns += disk.read_ns;
+    return hail_linux_system()->read(context, file, data, size, offset, reason);
+}
+
+static void disk_will_read(void *context, int file, uint64_t offset, uint64_t size_bytes)
+{
+    disk.announced[disk.announcements++ % COUNT_OF(disk.announced)] = offset;
+    hail_linux_system()->will_read(context, file, offset, size_bytes);
+}
+
+static void note_eviction(void *context, const hail_io_event *event)
+{
+    (void)context;
+    bool was_announced = false;
+    for (size_t i = 0; i < COUNT_OF(disk.announced); i++)
+        was_announced |= disk.announced[i] == event->offset;
+    disk.evictions += event->reason == HAIL_FOR_EVICTION;
+    disk.announced_evictions += event->reason == HAIL_FOR_EVICTION && was_announced;
+}
+
+static void evictions_announce_their_reads_only_while_misses_are_slow(void **state)
+{
+    (void)state;
+    struct hail_system system = *hail_linux_system();
+    system.monotonic_ns = disk_clock;
+    system.read = disk_read;
+    system.will_read = disk_will_read;
+    hail_options options = tiny_options(NULL);
+    options.manual_tick = true;
+    options.system = &system;
+    options.observer = note_eviction;
+    hail_db *db = must_open("test.db", &options);
+    put_rows(db, 0, 400);
+    assert_true(disk.evictions > 100);
+    assert_int_equal(disk.announcements, 0);
+
+    disk.read_ns = NS_PER_MS;
+    disk.evictions = 0;
+    put_rows(db, 400, 800);
+    assert_in_range(disk.announced_evictions, disk.evictions * 9 / 10, disk.evictions);
+
+    disk.read_ns = 0;
+    put_rows(db, 800, 900);
+    uint64_t announcements = disk.announcements;
+    put_rows(db, 900, 1000);
+    assert_int_equal(disk.announcements, announcements);
+    must_close(db);
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -130,6 +195,7 @@ int main(int argc, char **argv)
         scratch_test(others_write_the_journal_while_one_syncs_it),
         cmocka_unit_test(a_block_whose_eviction_would_cost_a_sync_gets_one_more_lap),
         cmocka_unit_test(a_scan_visits_each_leaf_once_and_seldom_descends),
+        scratch_test(evictions_announce_their_reads_only_while_misses_are_slow),
     };
     return RUN_CHOSEN_TESTS(tests, argc, argv);
 }
