@@ -215,7 +215,8 @@ int hail_check_options(const hail_options *options, hail_error *error);
  * `options` may be NULL for the defaults. HAIL_ENOENT, HAIL_EEXIST, HAIL_EACCES, HAIL_EFOREIGN,
  * HAIL_EVERSION, HAIL_ETRUNCATED, HAIL_ENOJOURNAL, HAIL_EUNSUPPORTED, HAIL_ELIMIT. HAIL_ERECOVER
  * if it crashed under another journal mode, if the handle is read-only, or if handles are still
- * open on a database that has stopped.
+ * open on a database that has stopped. HAIL_EBUSY, after two seconds, if it is open on another
+ * machine or in another container.
  */
 int hail_open(const char *path, const hail_options *options, hail_db **db, hail_error *error);
 

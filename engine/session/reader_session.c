@@ -4,7 +4,8 @@
 #include "engine/tree/hints.h"
 
 /* HAIL_RETRY while a writer is opening or closing the database. */
-static int explain_missing_session(hail_db *db, const struct header *header, bool writers_exist)
+static int explain_missing_session(hail_db *db, const struct header *header, bool writers_exist,
+                                   unsigned *looks)
 {
     int starting = SYSTEM(db, is_locked, db->control.descriptor, STARTUP_LOCK_BYTE, 1);
     if (starting < 0)
@@ -16,14 +17,13 @@ static int explain_missing_session(hail_db *db, const struct header *header, boo
     if (starting || latest.sequence != header->sequence || writers_exist != writers_still_exist)
         return HAIL_RETRY;
     if (writers_exist)
-        return FAIL(db, HAIL_EBUSY, "%s is open on another machine or in another container",
-                    db->control.path);
+        return session_explain_lost_region(db, looks);
     return FAIL(db, HAIL_ERECOVER,
                 "%s crashed and needs recovery, which takes a user who may write to it",
                 db->control.path);
 }
 
-static int try_attach(hail_db *db)
+static int try_attach(hail_db *db, unsigned *looks)
 {
     struct header header;
     TRY(region_detach(db));
@@ -39,13 +39,13 @@ static int try_attach(hail_db *db)
         return region_check_running(db) == HAIL_OK ? HAIL_OK : (db->error.code = HAIL_ERECOVER);
     if (result != HAIL_OK && result != HAIL_ENOTFOUND)
         return result;
-    return explain_missing_session(db, &header, writers_exist);
+    return explain_missing_session(db, &header, writers_exist, looks);
 }
 
 int reader_session_attach(hail_db *db)
 {
     int result = HAIL_OK;
-    for (unsigned rounds = 0; (result = try_attach(db)) == HAIL_RETRY;)
+    for (unsigned rounds = 0, looks = 0; (result = try_attach(db, &looks)) == HAIL_RETRY;)
         back_off(db, &rounds);
     if (result == HAIL_OK)
         result = session_open_blocks(db);

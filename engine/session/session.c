@@ -6,6 +6,10 @@
 #include "engine/recovery/epoch.h"
 #include "engine/session/chain.h"
 
+enum {
+    LOOKS_FOR_LOST_REGION = 320 /* about two seconds of back_off() */
+};
+
 int session_open_file(hail_db *db, const char *path, unsigned flags)
 {
     char resolved[PATH_MAX];
@@ -126,7 +130,15 @@ static int join(hail_db *db, const struct header *header)
     return slot_take(db);
 }
 
-static int start_or_join(hail_db *db)
+int session_explain_lost_region(hail_db *db, unsigned *looks)
+{
+    if (++*looks < LOOKS_FOR_LOST_REGION)
+        return HAIL_RETRY;
+    return FAIL(db, HAIL_EBUSY, "%s is open on another machine or in another container",
+                db->control.path);
+}
+
+static int start_or_join(hail_db *db, unsigned *looks)
 {
     struct header header;
     bool others_exist = false;
@@ -141,8 +153,7 @@ static int start_or_join(hail_db *db)
         if (others_exist && result == HAIL_ERECOVER)
             return result;
         if (others_exist)
-            return FAIL(db, HAIL_EBUSY, "%s is open on another machine or in another container",
-                        db->control.path);
+            return session_explain_lost_region(db, looks);
         TRY(region_detach(db));
     }
     TRY(session_read_header(db, &header));
@@ -152,7 +163,9 @@ static int start_or_join(hail_db *db)
 int session_enter(hail_db *db)
 {
     TRY(file_lock(db, &db->control, STARTUP_LOCK_BYTE));
-    int result = start_or_join(db);
+    int result = HAIL_OK;
+    for (unsigned rounds = 0, looks = 0; (result = start_or_join(db, &looks)) == HAIL_RETRY;)
+        back_off(db, &rounds);
     /* Nobody may take a failed start for a session to join. */
     if (result != HAIL_OK)
         result = slot_give_up(db, result);

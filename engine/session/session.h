@@ -16,6 +16,12 @@ int session_open_blocks(hail_db *db);
 /* Reads the header, and checks that the file is as long as it says. */
 int session_read_header(hail_db *db, struct header *header);
 
+/*
+ * Writers hold their locks, but their region is not there. A dying process looks like that, since
+ * it loses its memory first: so HAIL_RETRY for many looks, counted from 0, then HAIL_EBUSY.
+ */
+int session_explain_lost_region(hail_db *db, unsigned *looks);
+
 /* Starts a session or joins the one in progress. */
 int session_enter(hail_db *db);
 

@@ -2,6 +2,7 @@
  * Real processes, killed at random moments while they move money: nobody hangs, the total is
  * conserved, no acknowledged transfer is lost, and no shared memory is left.
  */
+#include "engine/system.h"
 #include "tests/engine/support/bank.h"
 #include "workloads/support/child.h"
 #include "workloads/support/clock.h"
@@ -223,10 +224,65 @@ static void the_others_outlive_an_exclusive_transaction(void **state)
     wait_behind_a_stopped_process(SIGKILL);
 }
 
+/* Holds its locks while the test hides its region, until the opener has slept so many times. */
+static struct {
+    pid_t pid;
+    unsigned sleeps_left;
+} holder;
+
+static void hold_open_and_stop(void *context, int index)
+{
+    (void)index;
+    must_put(must_open(DATABASE, context), "key", "value");
+    assert_int_equal(raise(SIGSTOP), 0);
+}
+
+static int find_no_region(void *context, int id, bool writable, void **memory, size_t *size)
+{
+    (void)id;
+    return hail_linux_system()->region_attach(context, -1, writable, memory, size);
+}
+
+static void let_holder_die(void *context, const void *word, uint32_t expected, uint64_t timeout_ns)
+{
+    (void)context, (void)word, (void)expected, (void)timeout_ns;
+    if (holder.sleeps_left > 0 && --holder.sleeps_left == 0) {
+        assert_int_equal(kill(holder.pid, SIGKILL), 0);
+        assert_int_equal(waitpid(holder.pid, NULL, 0), holder.pid);
+    }
+}
+
+static void a_dying_process_is_not_one_on_another_machine(void **state)
+{
+    (void)state;
+    struct hail_system system = *hail_linux_system();
+    system.region_attach = find_no_region;
+    system.wait = let_holder_die;
+    for (int read_only = false; read_only <= true; read_only++) {
+        hail_options options = tiny_options(NULL);
+        options.manual_tick = options.sync_commit = true;
+        holder.pid = start_child(hold_open_and_stop, &options, 0);
+        assert_int_equal(waitpid(holder.pid, NULL, WUNTRACED), holder.pid);
+        options.system = &system;
+        options.read_only = read_only;
+        assert_refused(DATABASE, &options, HAIL_EBUSY, "another machine");
+
+        holder.sleeps_left = 20;
+        if (read_only) {
+            assert_refused(DATABASE, &options, HAIL_ERECOVER, "needs recovery");
+        } else {
+            hail_db *db = must_open(DATABASE, &options);
+            assert_value(db, "key", "value");
+            must_close(db);
+        }
+    }
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         scratch_test(a_stopped_process_is_not_a_dead_one),
+        scratch_test(a_dying_process_is_not_one_on_another_machine),
         scratch_test(the_others_outlive_an_exclusive_transaction),
         scratch_test(kills_at_random_moments),
     };
