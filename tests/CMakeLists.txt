@@ -1,5 +1,5 @@
 # Every test_*.c below here is a cmocka program and every test_*.sh a bash script. Each is one
-# ctest test, named by its path: tools/run/test_plan.c is `tools_run_test_plan`, and so is its
+# ctest test, named by its path: program/run/test_plan.sh is `program_run_test_plan`, and so is its
 # build target. Other .c files are helpers that any test may call. A folder with its own
 # CMakeLists.txt (engine/) makes its own arrangements.
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)

@@ -5,5 +5,6 @@ list(FILTER sources EXCLUDE REGEX "/workloads/stores/")
 add_library(workloads STATIC ${sources})
 target_include_directories(workloads PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(workloads PUBLIC hailstone PkgConfig::LIBUV PkgConfig::JANSSON
-                                       PkgConfig::LMDB Threads::Threads ${CMAKE_DL_LIBS} m)
+                                       PkgConfig::LMDB PkgConfig::GLIB Threads::Threads
+                                       ${CMAKE_DL_LIBS} m)
 add_subdirectory(stores)

@@ -1,0 +1,40 @@
+# The `tools` library holds the whole program but main(), so that tests can call into it.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+list(FILTER sources EXCLUDE REGEX "/tools/program/(main\\.c|run/mpi/.*)$")
+
+# Files that the program carries inside itself: see package/resource.h.
+file(GLOB_RECURSE resources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
+     ${PROJECT_SOURCE_DIR}/plots/* *.study *.css)
+list(TRANSFORM resources PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE resource_paths)
+file(GENERATE OUTPUT resources.list CONTENT "${resources}")
+add_custom_command(
+  OUTPUT resources.c
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P
+          ${CMAKE_CURRENT_SOURCE_DIR}/package/embed.cmake
+  DEPENDS ${resource_paths} package/embed.cmake ${CMAKE_CURRENT_BINARY_DIR}/resources.list
+  VERBATIM)
+
+add_library(tools STATIC ${sources} resources.c)
+target_link_libraries(tools PUBLIC workloads hailstone_sim PkgConfig::MOUNT)
+set(build_type ${CMAKE_BUILD_TYPE})
+if(COLLATZBENCH_SANITIZE)
+  string(APPEND build_type "+sanitizers")
+endif()
+set_source_files_properties(
+  package/version.c PROPERTIES COMPILE_DEFINITIONS
+  "VERSION=\"${PROJECT_VERSION}\";BUILD_TYPE=\"${build_type}\"")
+
+add_executable(collatzbench main.c)
+target_link_libraries(collatzbench PRIVATE tools)
+set_target_properties(collatzbench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# MPI is optional, and only this small relay is linked to it: see run/ranks.h.
+pkg_search_module(MPI QUIET IMPORTED_TARGET ompi-c mpich mpi-c)
+if(COLLATZBENCH_MPI AND MPI_FOUND)
+  add_executable(collatzbench-mpi run/mpi/relay.c)
+  target_link_libraries(collatzbench-mpi PRIVATE PkgConfig::MPI)
+  set_target_properties(collatzbench-mpi PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  add_dependencies(collatzbench collatzbench-mpi)
+endif()
+
+include(package/install.cmake)

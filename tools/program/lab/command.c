@@ -1,0 +1,47 @@
+/* The `lab` command. */
+#include "tools/program/cli/command.h"
+
+#include "tools/program/lab/lab.h"
+
+#include <stdlib.h>
+
+static const struct setting lab_settings[] = {LAB_SETTINGS, {0}};
+
+void lab_options_to_words(const struct lab_options *options, struct text_list *words)
+{
+    for (const struct setting *setting = lab_settings; setting->name; setting++) {
+        const void *field = setting_field(setting, options);
+        if (setting->kind == SETTING_TEXTS) {
+            const struct text_list *list = field;
+            for (size_t i = 0; i < list->count; i++)
+                text_list_take(words, text_format("--%s=%s", setting->name, list->items[i]));
+        } else if (setting->kind == SETTING_TEXT ? *(const char *const *)field != NULL
+                                                 : *(const uint64_t *)field != 0) {
+            char *value = setting_format(setting, options);
+            text_list_take(words, text_format("--%s=%s", setting->name, value));
+            free(value);
+        }
+    }
+}
+
+static int lab_main(const struct invocation *invocation)
+{
+    return lab_run(invocation->options, &invocation->run_arguments, NULL);
+}
+
+const struct command lab_command = {
+    .name = "lab",
+    .summary = "Compare filesystems made fresh on loop images",
+    .description =
+        "Makes each filesystem on an image of its own, runs any workload and settings on them all, "
+        "and removes them, after a failure, Ctrl-C or a kill too. It formats only images that it "
+        "creates, never a device. It needs root.\n\n"
+        "A filesystem that the kernel or the installed tools lack is skipped, with the reason.",
+    .examples = "collatzbench lab --mkfs ext4,xfs,btrfs --range 1:4M --memory 160M\n"
+                "collatzbench lab --mkfs ext3:data=journal+noatime,ext3:data=writeback\n"
+                "collatzbench lab --mkfs xfs@magnetic,xfs@ssd --prefill 60",
+    .options = lab_settings,
+    .options_bytes = sizeof(struct lab_options),
+    .takes_run_options = true,
+    .main = lab_main,
+};

@@ -1,0 +1,153 @@
+/* An image is a file without a name, held only by its loop device, which is held only by its
+ * mount. So when the mount goes, however that happens, the kernel frees all three. */
+#include "tools/program/lab/image.h"
+
+#include "tools/program/lab/prefill.h"
+#include "tools/program/machine/filesystem.h"
+#include "workloads/support/file.h"
+#include "workloads/support/json.h"
+#include "workloads/support/number.h"
+#include "workloads/support/subprocess.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mount.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+/* Unlike a look at /proc/filesystems, this makes the kernel load the module if there is one. */
+static bool kernel_knows(const char *type)
+{
+    int context = (int)syscall(SYS_fsopen, type, 0);
+    if (context < 0)
+        return errno != ENODEV;
+    close(context);
+    return true;
+}
+
+bool image_is_possible(const struct image *image, struct failure *why)
+{
+    if (!kernel_knows(image->recipe.type))
+        return failed(why, "this kernel cannot mount %s", image->recipe.type);
+    return recipe_has_mkfs(&image->recipe, why);
+}
+
+static bool make_filesystem(const struct image *image, json_t *facts, struct failure *why)
+{
+    struct text_list command = {0};
+    recipe_mkfs_command(&image->recipe, &command);
+    char *line = text_list_join(&command, " ");
+    json_set_text(facts, "mkfs", line);
+    free(line);
+    text_list_add(&command, image->loop.path);
+    struct subprocess mkfs = {.arguments = (const char *const *)command.items,
+                              .directory = image->mount_point};
+    bool done = subprocess_run(&mkfs, why);
+    text_list_free(&command);
+    return done;
+}
+
+/* After mkfs, whose discards would punch the space out again. Where the host filesystem cannot
+ * reserve space, the image stays sparse. */
+static bool reserve_space(int file, const struct image *image, struct failure *why)
+{
+    return fallocate(file, 0, 0, (off_t)image->bytes) == 0 || errno == EOPNOTSUPP ||
+           failed_errno(why, "cannot reserve %s for its image", format_size(image->bytes).text);
+}
+
+static bool format(struct image *image, const struct image_site *site, json_t *facts,
+                   struct failure *why)
+{
+    int file = filesystem_open_nameless(site->directory);
+    if (file < 0)
+        return failed_errno(why, "cannot create an image in %s", site->directory);
+    bool done = (ftruncate(file, (off_t)image->bytes) == 0 ||
+                 failed_errno(why, "cannot make an image of %s", format_size(image->bytes).text)) &&
+                loop_open(&image->loop, file, site->sector_bytes, site->private_directory, why);
+    done = done && make_filesystem(image, facts, why) && reserve_space(file, image, why);
+    close(file);
+    return done;
+}
+
+/* mount(8) knows which options are flags and which are for the filesystem. */
+static bool mount_filesystem(struct image *image, struct failure *why)
+{
+    char *options = text_list_join(&image->recipe.mount_options, ",");
+    struct subprocess command = {.arguments = ARGUMENTS("mount", "-n", "-t", image->recipe.type,
+                                                        "-o", *options ? options : "defaults",
+                                                        image->loop.path, image->mount_point),
+                                 .directory = image->mount_point,
+                                 .shielded = true};
+    image->mounted = subprocess_run(&command, why);
+    free(options);
+    struct filesystem mounted;
+    return image->mounted && filesystem_describe(image->mount_point, &mounted, why) &&
+           (mounted.device == image->loop.device ||
+            failed(why, "its options mounted something other than the image"));
+}
+
+static bool slow_down(const struct image *image, struct image_site *site, json_t *annotation,
+                      struct failure *why)
+{
+    json_t *emulated = throttle_apply(&site->throttler, &image->recipe.throttle, image->loop.device,
+                                      image->mount_point, why);
+    if (emulated)
+        json_object_set_new(annotation, "emulated", emulated);
+    return emulated != NULL;
+}
+
+static bool describe_host(const struct image_site *site, json_t *facts, struct failure *why)
+{
+    struct filesystem host;
+    if (!filesystem_describe(site->directory, &host, why))
+        return false;
+    json_t *description = filesystem_to_json(&host);
+    /* It changes with every image, and would make equal images look different. */
+    json_object_del(description, "free_bytes");
+    json_object_set_new(facts, "host", description);
+    return true;
+}
+
+/* Messages show the path, so it should say which image it is. A slash, as in "xfs@20M/s", could
+ * put one mount beneath another. */
+static char *name_mount_point(const struct image *image, const struct image_site *site)
+{
+    char *name = text_format("%s%s", image->for_journal ? "journal-" : "", image->recipe.label);
+    for (char *slash = strchr(name, '/'); slash; slash = strchr(slash, '/'))
+        *slash = '-';
+    char *path = path_join(site->private_directory, name);
+    free(name);
+    return path;
+}
+
+bool image_create(struct image *image, struct image_site *site, struct failure *why)
+{
+    json_t *annotation = json_object();
+    json_t *facts = json_child_object(annotation, "lab");
+    json_set_count(facts, "image_bytes", image->bytes);
+    json_set_real(facts, "prefill_percent", site->prefill_percent);
+    json_set_text(annotation, "label", image->recipe.label);
+    image->mount_point = name_mount_point(image, site);
+    bool done =
+        directory_create(image->mount_point, why) && describe_host(site, facts, why) &&
+        format(image, site, facts, why) && mount_filesystem(image, why) &&
+        (site->prefill_percent == 0 || prefill(image->mount_point, site->prefill_percent, why)) &&
+        (!throttle_limits(&image->recipe.throttle) || slow_down(image, site, annotation, why));
+    if (done)
+        filesystem_annotate(image->loop.device, json_incref(annotation));
+    json_decref(annotation);
+    return done || failed_while(why, "cannot make %s", image->recipe.label);
+}
+
+bool image_remove(struct image *image, const struct image_site *site, struct failure *why)
+{
+    if (image->loop.device && throttle_limits(&image->recipe.throttle))
+        throttle_lift(&site->throttler, image->loop.device);
+    bool done = !image->mounted || umount2(image->mount_point, MNT_DETACH) == 0 ||
+                failed_errno(why, "cannot unmount %s", image->mount_point);
+    image->mounted = false;
+    free(image->mount_point);
+    image->mount_point = NULL;
+    return loop_close(&image->loop, why) && done;
+}

@@ -1,0 +1,34 @@
+/* One filesystem of the lab, from an empty file to a mounted, aged and throttled directory. */
+#ifndef TOOLS_LAB_IMAGE_H
+#define TOOLS_LAB_IMAGE_H
+
+#include "tools/program/lab/loop.h"
+#include "tools/program/lab/recipe.h"
+
+/* What the images of one lab have in common. */
+struct image_site {
+    const char *directory;         /* on the disk that holds them */
+    const char *private_directory; /* where they are mounted */
+    uint32_t sector_bytes;
+    double prefill_percent;
+    struct throttler throttler;
+};
+
+struct image {
+    struct recipe recipe;
+    uint64_t bytes;
+    bool for_journal;
+
+    struct loop loop;
+    char *mount_point;
+    bool mounted;
+};
+
+/* Whether the tools can make it and the kernel can mount it. If not, `why` says what is missing. */
+bool image_is_possible(const struct image *image, struct failure *why);
+
+/* Remove the image after a failure too. */
+bool image_create(struct image *image, struct image_site *site, struct failure *why);
+bool image_remove(struct image *image, const struct image_site *site, struct failure *why);
+
+#endif

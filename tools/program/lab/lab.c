@@ -1,0 +1,281 @@
+/* The lab leaves nothing behind, by construction rather than by care:
+ *
+ *   - Its mounts are in a mount namespace of its own, which ends with its last process. The images
+ *     and their attachments to loop devices end with the mounts (image.c).
+ *   - What remains after a kill is an idle loop device, perhaps with a throttle rule. A guardian
+ *     removes it; if the guardian was killed too, the next lab does (loop.c). */
+#include "tools/program/lab/lab.h"
+
+#include "tools/program/cli/interrupt.h"
+#include "tools/program/lab/layout.h"
+#include "tools/program/machine/filesystem.h"
+#include "tools/program/machine/kernel.h"
+#include "tools/program/run/options.h"
+#include "workloads/support/file.h"
+
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mount.h>
+#include <unistd.h>
+
+#define PRIVATE_DIRECTORY STATE_DIRECTORY "/lab"
+
+struct lab {
+    struct layout layout;
+    struct run_options given; /* the user's options for the run */
+    json_t *extra;
+};
+
+bool lab_check(const struct lab_options *options, struct failure *why)
+{
+    struct layout layout;
+    bool valid = layout_parse(options, &layout, why);
+    layout_free(&layout);
+    return valid;
+}
+
+static bool check_run_options(const struct lab_options *options, const struct run_options *given,
+                              struct failure *why)
+{
+    if (run_options_include(given, "fs") || run_options_include(given, "fs-label"))
+        return failed(why, "the lab makes its own targets, so it takes no --fs; --image-dir says "
+                           "where their images go");
+    if (given->keep || given->resume)
+        return failed(why,
+                      "the lab removes its filesystems, so it can neither --keep nor --resume");
+    if (run_options_include(given, "journal-fs") && options->journal_mkfs.count > 0)
+        return failed(why, "give either --journal-fs or --journal-mkfs");
+    return true;
+}
+
+static bool remove_abandoned(const void *unused)
+{
+    (void)unused;
+    return loop_remove_abandoned();
+}
+
+/* As slaves, our copies of the machine's mounts still follow it when it unmounts something. */
+static bool enter_private_namespace(struct failure *why)
+{
+    if (unshare(CLONE_NEWNS) != 0)
+        return failed_errno(why, "the lab needs the right to mount (in a container, --privileged)");
+    return directory_create(PRIVATE_DIRECTORY, why) &&
+           ((mount(NULL, "/", NULL, MS_REC | MS_SLAVE, NULL) == 0 &&
+             mount("collatzbench", PRIVATE_DIRECTORY, "tmpfs", 0, "mode=755,size=1m") == 0) ||
+            failed_errno(why, "cannot mount a private directory on " PRIVATE_DIRECTORY));
+}
+
+static void note_skipped(struct lab *lab, const struct image *image, const struct failure *reason)
+{
+    char *message = text_format("Skipped %s: %s.", image->recipe.label, reason->text);
+    command_warning("%s", message);
+    json_t *warning = json_object();
+    json_set_text(warning, "code", "skipped");
+    json_set_text(warning, "message", message);
+    json_array_append_new(json_child_array(lab->extra, "warnings"), warning);
+    free(message);
+}
+
+static bool skip_impossible(struct lab *lab, struct failure *why)
+{
+    struct layout *layout = &lab->layout;
+    size_t kept[2] = {0, layout->journal_beside}, skipped[2] = {0}; /* by for_journal */
+    for (size_t i = 0; i < layout->count;) {
+        const struct image *image = &layout->images[i];
+        struct failure reason;
+        if (image_is_possible(image, &reason)) {
+            kept[image->for_journal]++;
+            i++;
+        } else {
+            skipped[image->for_journal]++;
+            note_skipped(lab, image, &reason);
+            layout_drop(layout, i);
+        }
+    }
+    if (kept[true] == 0 && skipped[true] > 0)
+        return failed(why, "no filesystem of --journal-mkfs can be made here");
+    return kept[false] > 0 || failed(why, "no filesystem of --mkfs can be made here");
+}
+
+static void describe(FILE *stream, const char *verb, const struct lab *lab,
+                     const struct image *image)
+{
+    const struct throttle *throttle = &image->recipe.throttle;
+    fprintf(stream, "%s %s%s on an image of %s", verb, image->recipe.label,
+            image->for_journal ? " for the journal" : "", format_size(image->bytes).text);
+    if (lab->layout.site.prefill_percent > 0)
+        fprintf(stream, ", aged to %g%% full", lab->layout.site.prefill_percent);
+    if (throttle->iops > 0)
+        fprintf(stream, ", at most %s operations/s", format_count(throttle->iops).text);
+    if (throttle->bytes_per_s > 0)
+        fprintf(stream, ", at most %s/s", format_size(throttle->bytes_per_s).text);
+    fputc('\n', stream);
+}
+
+static bool create_images(struct lab *lab, struct failure *why)
+{
+    for (size_t i = 0; i < lab->layout.count; i++) {
+        if (interrupt_count() > 0)
+            return failed(why, "interrupted");
+        if (!lab->given.quiet)
+            describe(stderr, "Making", lab, &lab->layout.images[i]);
+        if (!image_create(&lab->layout.images[i], &lab->layout.site, why))
+            return false;
+    }
+    return true;
+}
+
+static bool remove_images(struct layout *layout)
+{
+    bool all_removed = true;
+    for (size_t i = 0; i < layout->count; i++) {
+        struct failure why;
+        if (!image_remove(&layout->images[i], &layout->site, &why)) {
+            command_warning("%s", why.text);
+            all_removed = false;
+        }
+    }
+    throttler_close(&layout->site.throttler);
+    filesystem_forget_annotations();
+    return all_removed;
+}
+
+/* Until an image is mounted, the directory that will hold it stands in for it. A journal has no
+ * label, so each spells that directory in its own way, or their cases would count as one. */
+static struct text_list arguments_with_targets(const struct lab *lab)
+{
+    const struct layout *layout = &lab->layout;
+    struct text_list arguments = {0};
+    for (size_t i = 0; i < lab->given.arguments.count; i++)
+        text_list_add(&arguments, lab->given.arguments.items[i]);
+    if (layout->journal_beside)
+        text_list_add(&arguments, "--journal-fs=" JOURNAL_BESIDE);
+    char *stand_in = text_copy(layout->site.directory);
+    for (size_t i = 0; i < layout->count; i++) {
+        const struct image *image = &layout->images[i];
+        const char *path = image->mounted ? image->mount_point : stand_in;
+        if (image->for_journal) {
+            text_list_take(&arguments, text_format("--journal-fs=%s", path));
+            text_append(&stand_in, "/");
+        } else {
+            text_list_take(&arguments, text_format("--fs=%s", path));
+            text_list_take(&arguments, text_format("--fs-label=%s", image->recipe.label));
+        }
+    }
+    free(stand_in);
+    return arguments;
+}
+
+static bool check_run(const struct lab *lab, struct run_needs *needs, struct failure *why)
+{
+    struct text_list arguments = arguments_with_targets(lab);
+    bool valid = run_check((const char *const *)arguments.items, needs, why);
+    text_list_free(&arguments);
+    return valid;
+}
+
+static bool check_machine(const struct lab *lab, struct failure *why)
+{
+    struct text_list arguments = arguments_with_targets(lab);
+    bool possible = run_check_machine((const char *const *)arguments.items, why);
+    text_list_free(&arguments);
+    return possible;
+}
+
+static int run_on_images(const struct lab *lab)
+{
+    struct text_list arguments = arguments_with_targets(lab);
+    struct run_request request = {.arguments = (const char *const *)arguments.items,
+                                  .extra = lab->extra};
+    int code = run_execute(&request, NULL);
+    text_list_free(&arguments);
+    return code;
+}
+
+static int run_dry(struct lab *lab)
+{
+    struct failure why;
+    for (size_t i = 0; i < lab->layout.count; i++)
+        describe(stderr, "Would make", lab, &lab->layout.images[i]);
+    if (!layout_check_site(&lab->layout, &why))
+        return command_error(EXIT_USAGE, "%s", why.text);
+    return run_on_images(lab);
+}
+
+static int make_and_run(struct lab *lab)
+{
+    struct failure why;
+    lab->layout.site.private_directory = PRIVATE_DIRECTORY;
+    if (!check_machine(lab, &why) || !enter_private_namespace(&why) ||
+        !skip_impossible(lab, &why) || !layout_check_site(&lab->layout, &why))
+        return command_error(EXIT_USAGE, "%s", why.text);
+    if (create_images(lab, &why))
+        return run_on_images(lab);
+    if (interrupt_count() > 0)
+        return command_error(EXIT_INTERRUPTED, "interrupted");
+    return command_error(EXIT_FAILED, "%s", why.text);
+}
+
+/* The guardian starts outside the namespace, or it would keep the mounts alive. */
+static int run_guarded(struct lab *lab)
+{
+    if (geteuid() != 0)
+        return command_error(EXIT_USAGE,
+                             "the lab needs root, to attach and mount its images. Run it with "
+                             "sudo, or measure directories that exist with --fs DIR");
+    struct failure why;
+    struct guardian guardian;
+    interrupt_catch();
+    loop_remove_abandoned();
+    if (!guardian_start(&guardian, remove_abandoned, NULL, &why))
+        return command_error(EXIT_FAILED, "%s", why.text);
+    int code = make_and_run(lab);
+    if (!remove_images(&lab->layout))
+        return code == EXIT_OK ? EXIT_FAILED : code;
+    guardian_dismiss(&guardian);
+    return code;
+}
+
+/* Free the lab after a failure too. */
+static bool plan(const struct lab_options *options, const struct text_list *run_arguments,
+                 struct lab *lab, struct failure *why)
+{
+    struct run_needs needs;
+    if (!run_options_parse((const char *const *)run_arguments->items, &lab->given, why) ||
+        !check_run_options(options, &lab->given, why) ||
+        !layout_parse(options, &lab->layout, why) || !check_run(lab, &needs, why))
+        return false;
+    layout_fit(&lab->layout, &needs);
+    return true;
+}
+
+static void lab_free(struct lab *lab)
+{
+    layout_free(&lab->layout);
+    run_options_free(&lab->given);
+    json_decref(lab->extra);
+}
+
+bool lab_check_run(const struct lab_options *options, const struct text_list *run_arguments,
+                   struct failure *why)
+{
+    struct lab lab = {0};
+    bool valid = plan(options, run_arguments, &lab, why);
+    lab_free(&lab);
+    return valid;
+}
+
+int lab_run(const struct lab_options *options, const struct text_list *run_arguments,
+            const json_t *extra)
+{
+    struct lab lab = {.extra = extra ? json_deep_copy(extra) : json_object()};
+    struct failure why;
+    int code;
+    if (plan(options, run_arguments, &lab, &why))
+        code = lab.given.dry_run ? run_dry(&lab) : run_guarded(&lab);
+    else
+        code = command_error(EXIT_USAGE, "%s", why.text);
+    lab_free(&lab);
+    return code;
+}

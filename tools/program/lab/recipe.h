@@ -1,0 +1,31 @@
+/* One entry of --mkfs: which filesystem to make, and how.
+ *
+ *     TYPE[:OPTION+OPTION...][@THROTTLE]        ext4:-b 1024+noatime@magnetic
+ *
+ * An option that starts with '-' is for mkfs; the others are for mount. */
+#ifndef TOOLS_LAB_RECIPE_H
+#define TOOLS_LAB_RECIPE_H
+
+#include "tools/program/lab/throttle.h"
+#include "workloads/support/text.h"
+
+struct recipe {
+    char *label; /* the entry, tidied */
+    char *type;
+    struct text_list mkfs_options;
+    struct text_list mount_options;
+    struct throttle throttle;
+};
+
+/* `throttle` is for an entry without one of its own. Free the recipe after a failure too. */
+bool recipe_parse(const char *entry, const struct throttle *throttle, struct recipe *recipe,
+                  struct failure *why);
+void recipe_free(struct recipe *recipe);
+
+/* The mkfs command, all but its device. */
+void recipe_mkfs_command(const struct recipe *recipe, struct text_list *command);
+
+/* If not, says which package has it. */
+bool recipe_has_mkfs(const struct recipe *recipe, struct failure *why);
+
+#endif

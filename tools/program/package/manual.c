@@ -1,0 +1,90 @@
+/* Writes the man page, in roff. */
+#include "tools/program/package/package.h"
+
+#include "tools/program/package/version.h"
+#include "workloads/support/memory.h"
+
+#include <stdlib.h>
+
+/* Prints one line of text so that roff takes none of it as markup, and frees it. */
+static void print_line(FILE *out, const char *before, char *text, const char *after)
+{
+    fprintf(out, "%s\\&", before);
+    for (const char *c = text; *c; c++) {
+        if (*c == '\\')
+            fputs("\\e", out);
+        else if (*c == '-')
+            fputs("\\-", out);
+        else if (*c == '\'')
+            fputs("\\(aq", out);
+        else if (*c == '`')
+            fputs("\\(ga", out);
+        else
+            fputc(*c == '\n' ? ' ' : *c, out);
+    }
+    fprintf(out, "%s\n", after);
+    free(text);
+}
+
+static void print_options(FILE *out, const struct command *command)
+{
+    struct option_groups groups = option_groups_of(command);
+    for (const struct option_group *group = groups.items;
+         group != END_OF(groups.items, groups.count); group++) {
+        if (group->of_run && command != &run_command) {
+            fputs(".PP\nIt also takes the options of \\fBcollatzbench run\\fR.\n", out);
+            return;
+        }
+        print_line(out, ".PP\n\\fI", text_copy(group->title), ":\\fR");
+        for (const struct setting *option = group->table; option->name; option++) {
+            char *value = help_value_name(option);
+            print_line(out, ".TP\n\\fB", text_format("--%s %s", option->name, value), "\\fR");
+            print_line(out, "", help_sentence(option), "");
+            free(value);
+        }
+    }
+}
+
+static void print_command(FILE *out, const struct command *command, const char *path)
+{
+    if (command == &program_command) {
+        print_line(out, ".SH SYNOPSIS\n\\fB", help_usage(command, path), "\\fR\n.SH DESCRIPTION");
+    } else {
+        print_line(out, ".SS ", help_usage(command, path), "");
+        print_line(out, "", text_copy(command->summary), ".");
+    }
+    struct text_list lines = {0};
+    help_paragraphs(command, &lines);
+    for (size_t i = 0; i < lines.count; i++)
+        print_line(out, i || command != &program_command ? ".PP\n" : "", text_copy(lines.items[i]),
+                   "");
+    text_list_free(&lines);
+    print_options(out, command);
+    if (command->examples) {
+        text_list_split(&lines, command->examples, '\n');
+        fputs(".PP\n\\fIExamples:\\fR\n", out);
+        for (size_t i = 0; i < lines.count; i++)
+            print_line(out, ".IP \"\" 2\n", text_copy(lines.items[i]), "");
+        text_list_free(&lines);
+    }
+    if (command == &program_command)
+        fputs(".SH COMMANDS\n", out);
+}
+
+void manual_print(FILE *out)
+{
+    fprintf(out, ".TH COLLATZBENCH 1 \"\" \"collatzbench %s\" \"User Commands\"\n.nh\n.ad l\n",
+            program_version);
+    print_line(out, ".SH NAME\ncollatzbench \\- ", text_copy(program_command.summary), "");
+    package_visit_commands(out, print_command);
+    fputs(".SH EXIT STATUS\n"
+          ".TP\n0\nDone and verified.\n"
+          ".TP\n1\nA run or a check failed.\n"
+          ".TP\n2\nBad usage; no work was done.\n"
+          ".TP\n130\nInterrupted; the finished runs are saved.\n"
+          ".SH ENVIRONMENT\n"
+          ".TP\n.B NO_COLOR\nIf it is not empty, nothing is printed in colour.\n"
+          ".SH SEE ALSO\n"
+          ".BR fio (1),\n.BR gnuplot (1),\nand the manual in share/doc/collatzbench.\n",
+          out);
+}

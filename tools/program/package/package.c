@@ -1,0 +1,44 @@
+/* The `generate` command, which prints the man page or a completion script. */
+#include "tools/program/package/package.h"
+
+#include <stdlib.h>
+
+static void visit_from(FILE *out, const struct command *command, const char *path,
+                       command_visitor *visit)
+{
+    visit(out, command, path);
+    for (const struct command *const *child = command->subcommands; child && *child; child++) {
+        char *longer = text_format("%s %s", path, (*child)->name);
+        visit_from(out, *child, longer, visit);
+        free(longer);
+    }
+}
+
+void package_visit_commands(FILE *out, command_visitor *visit)
+{
+    visit_from(out, &program_command, program_command.name, visit);
+}
+
+static int generate(const struct invocation *invocation)
+{
+    const char *what = invocation->operands.items[0];
+    if (text_same_name(what, "man"))
+        manual_print(stdout);
+    else if (text_same_name(what, "bash"))
+        completion_print_bash(stdout);
+    else if (text_same_name(what, "zsh"))
+        completion_print_zsh(stdout);
+    else
+        return command_error(EXIT_USAGE, "'%s' is not one of man, bash, zsh", what);
+    return EXIT_OK;
+}
+
+const struct command package_command = {
+    .name = "generate",
+    .summary = "Print the man page, or the completions for a shell",
+    .operands = "man|bash|zsh",
+    .examples = "collatzbench generate man | man -l -\nsource <(collatzbench generate bash)",
+    .min_operands = 1,
+    .max_operands = 1,
+    .main = generate,
+};

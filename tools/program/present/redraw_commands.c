@@ -1,0 +1,154 @@
+/* The `plot` and `report` commands: show saved results again, alone or merged. */
+#include "tools/program/cli/command.h"
+#include "tools/program/present/figure.h"
+#include "tools/program/present/output.h"
+#include "tools/program/present/present.h"
+#include "tools/program/results/field.h"
+#include "tools/program/results/results.h"
+#include "workloads/support/file.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct redraw_options {
+    const char *out;
+    bool markdown;
+    bool json;
+    bool no_plot;
+};
+
+#define OUT_SETTING                                                                                \
+    {                                                                                              \
+        TEXT_SETTING("out", struct redraw_options, out),                                           \
+            .value_name = "DIR", .help = "Where the files go",                                     \
+            .preset_help = "the result directory; for several, a new one under results/"           \
+    }
+
+static const struct setting plot_options[] = {OUT_SETTING, {0}};
+
+static const struct setting report_options[] = {
+    OUT_SETTING,
+    {FLAG_SETTING("markdown", struct redraw_options, markdown),
+     .help = "Print the tables as Markdown"},
+    {FLAG_SETTING("json", struct redraw_options, json),
+     .help = "Print only the merged results, as JSON"},
+    {FLAG_SETTING("no-plot", struct redraw_options, no_plot), .help = "Do not run gnuplot"},
+    {0},
+};
+
+/*
+ * Measurements are never replaced: only an earlier merge or copy is. Its plots go with it, or the
+ * report would show them beside the new tables.
+ */
+static bool save_copy(const json_t *document, const char *directory, struct failure *why)
+{
+    char *json_path = path_join(directory, "results.json");
+    char *csv_path = path_join(directory, "results.csv");
+    struct failure unreadable;
+    json_t *earlier = results_load(json_path, &unreadable);
+    json_t *copy = json_copy((json_t *)document);
+    json_set_bool(copy, "merged", true);
+    bool saved;
+    if (json_equal(earlier, document))
+        saved = true;
+    else if (earlier && !field_is_true(earlier, "merged"))
+        saved = failed(why, "%s holds other results; choose another --out", directory);
+    else if (!earlier && (path_exists(json_path) || path_exists(csv_path)))
+        saved = output_refuse(path_exists(json_path) ? json_path : csv_path, why);
+    else
+        saved = (!earlier || figures_remove(directory, why)) && results_save(copy, directory, why);
+    json_decref(copy);
+    json_decref(earlier);
+    free(csv_path);
+    free(json_path);
+    return saved;
+}
+
+/* Returns the directory to draw in, ready and holding the results; NULL on failure. */
+static char *prepare_directory(const struct invocation *invocation, const json_t *document,
+                               struct failure *why)
+{
+    const struct redraw_options *options = invocation->options;
+    const char *only = invocation->operands.count == 1 ? invocation->operands.items[0] : NULL;
+    if (!options->out && only && path_is_directory(only))
+        return text_copy(only);
+
+    if (!directory_create(options->out ? options->out : "results", why))
+        return NULL;
+    char *directory =
+        options->out ? text_copy(options->out) : directory_create_fresh("results", "report-", why);
+    if (directory && !save_copy(document, directory, why)) {
+        free(directory);
+        return NULL;
+    }
+    return directory;
+}
+
+static int redraw(const struct invocation *invocation, const json_t *document)
+{
+    const struct redraw_options *options = invocation->options;
+    struct failure why;
+    char *directory = prepare_directory(invocation, document, &why);
+    if (!directory)
+        return command_error(EXIT_USAGE, "%s", why.text);
+
+    int status = EXIT_OK;
+    if (!present_files(document, directory, !options->no_plot, &why))
+        status = command_error(EXIT_FAILED, "%s", why.text);
+    else if (invocation->command == &plot_command)
+        printf("Plots and report.html are in %s\n", directory);
+    else
+        fprintf(stderr, "The report is %s/report.html\n", directory);
+    free(directory);
+    return status;
+}
+
+static int redraw_main(const struct invocation *invocation)
+{
+    const struct redraw_options *options = invocation->options;
+    if (options->json && options->markdown)
+        return command_error(EXIT_USAGE, "--json and --markdown exclude each other");
+    struct failure why;
+    json_t *document = results_load_merged((const char *const *)invocation->operands.items,
+                                           invocation->operands.count, &why);
+    if (!document)
+        return command_error(EXIT_USAGE, "%s", why.text);
+
+    if (options->json)
+        (void)results_print_json(stdout, document); /* a failure shows in ferror, below */
+    else if (invocation->command == &report_command)
+        present_tables(stdout, document, options->markdown ? TABLE_MARKDOWN : TABLE_TEXT);
+    int status = fflush(stdout) != 0 || ferror(stdout)
+                     ? command_error(EXIT_FAILED, "cannot write to standard output")
+                     : redraw(invocation, document);
+    json_decref(document);
+    return status;
+}
+
+const struct command plot_command = {
+    .name = "plot",
+    .summary = "Redraw the plots of one or more result directories",
+    .operands = "DIR...",
+    .description = "With several directories, each plot has the lines of them all. Every picture "
+                   "lies beside the data and the gnuplot script that redraw it.",
+    .examples = "collatzbench plot results/monday\n"
+                "collatzbench plot results/monday results/tuesday --out both",
+    .min_operands = 1,
+    .options = plot_options,
+    .options_bytes = sizeof(struct redraw_options),
+    .main = redraw_main,
+};
+
+const struct command report_command = {
+    .name = "report",
+    .summary = "Merge results, print their tables and write report.html",
+    .operands = "DIR...",
+    .description = "Runs of one case on one machine are pooled as repeats. Runs from different "
+                   "machines, versions or mount options stay apart, and are labelled so.",
+    .examples = "collatzbench report results/monday --markdown\n"
+                "collatzbench report laptop/ server/ --out both",
+    .min_operands = 1,
+    .options = report_options,
+    .options_bytes = sizeof(struct redraw_options),
+    .main = redraw_main,
+};

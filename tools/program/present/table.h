@@ -1,0 +1,27 @@
+/* A table of text, printed for a terminal, as Markdown or as HTML. Cells are always plain text. */
+#ifndef TOOLS_PRESENT_TABLE_H
+#define TOOLS_PRESENT_TABLE_H
+
+#include "tools/program/present/present.h"
+
+enum table_align {
+    TABLE_LEFT,
+    TABLE_RIGHT,
+};
+
+struct table;
+
+/* The title may be NULL. */
+struct table *table_new(const char *title);
+
+/* Declare the columns, then give the cells row by row. A column with no text is left out. */
+void table_column(struct table *table, const char *heading, enum table_align align);
+void table_cell(struct table *table, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Prints and frees the table. One too wide for a terminal is folded, repeating its first column. */
+void table_print(struct table *table, FILE *out, enum table_style style);
+
+/* Prints a paragraph of plain text in the same style. */
+void table_paragraph(FILE *out, enum table_style style, const char *text);
+
+#endif

@@ -1,0 +1,161 @@
+/* What makes runs repeats of one case, and how those facts read in a label. */
+#include "tools/program/results/identity.h"
+
+#include "tools/program/results/field.h"
+#include "workloads/support/json.h"
+#include "workloads/support/memory.h"
+#include "workloads/support/number.h"
+#include "workloads/support/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void set_if_known(json_t *identity, const char *key, json_t *value)
+{
+    if (value)
+        json_object_set(identity, key, value);
+}
+
+/* 40000000 is "40M", but 1234567 keeps all its digits, so that distinct ranges read differently. */
+static char *range_end(const json_t *end)
+{
+    if (!json_is_integer(end))
+        return identity_value("", end);
+    uint64_t number = (uint64_t)json_integer_value(end);
+    struct formatted brief = format_brief((double)number);
+    struct failure why;
+    uint64_t read_back;
+    bool exact = parse_count(brief.text, &read_back, &why) && read_back == number;
+    return text_copy(exact ? brief.text : format_count(number).text);
+}
+
+static void add_range(json_t *identity, const json_t *run)
+{
+    const json_t *requested = field(run, "requested_last");
+    if (!field(run, "first") || (!requested && !field(run, "last")))
+        return;
+    char *first = range_end(field(run, "first"));
+    char *last = range_end(requested ? requested : field(run, "last"));
+    json_object_set_new(identity, "range", json_sprintf("%s:%s", first, last));
+    json_set_text(identity, "_first", first);
+    free(first);
+    free(last);
+}
+
+static void add_targets(json_t *identity, const json_t *run)
+{
+    static const char *const keys[][2] = {{"fs", "_path"}, {"journal_fs", "_journal_path"}};
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        const json_t *target = field(run, keys[i][0]);
+        if (!target)
+            target = field(run, "fs"); /* the journal lies beside the database */
+        json_t *label = field(target, "label");
+        set_if_known(identity, keys[i][0], label ? label : field(target, "type"));
+        if (!label)
+            set_if_known(identity, keys[i][1], field(target, "path"));
+    }
+    if (!field(run, "journal_fs")) {
+        json_set_text(identity, "journal_fs", "same");
+        json_object_del(identity, "_journal_path");
+    }
+}
+
+/* Only merged runs can differ in these. */
+static void add_origin(json_t *identity, const json_t *run)
+{
+    static const char *const keys[][2] = {
+        {"machine", "machine.hostname"},
+        {"_kernel", "machine.kernel"},
+        {"_cpu", "machine.cpu"},
+        {"_cpus", "machine.cpus"},
+        {"_ram_bytes", "machine.memory_bytes"},
+        {"_version", "version"},
+        {"_build", "build_type"},
+    };
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        set_if_known(identity, keys[i][0], field(run, keys[i][1]));
+}
+
+json_t *identity_of(const json_t *run)
+{
+    json_t *identity = json_object();
+    bool merged = field(run, "source") != NULL;
+    set_if_known(identity, "workload", field(run, "workload"));
+    add_range(identity, run);
+    if (merged)
+        add_origin(identity, run);
+    add_targets(identity, run);
+    if (merged) {
+        set_if_known(identity, "_mount", field(run, "fs.mount_options"));
+        set_if_known(identity, "_throttle_iops", field(run, "fs.emulated.iops"));
+        set_if_known(identity, "_throttle_bytes_per_s", field(run, "fs.emulated.bytes_per_s"));
+    }
+    set_if_known(identity, "engine", field(run, "engine"));
+    field_flatten(identity, "", field(run, "settings"));
+    json_object_del(identity, "seed");
+    if (!field(identity, "memory_bytes")) {
+        json_t *limit = field(run, "memory.limit_bytes");
+        json_object_set_new(identity, "memory_bytes",
+                            limit ? json_incref(limit) : json_string("unlimited"));
+    }
+    size_t ranks = json_array_size(field(run, "ranks"));
+    json_set_count(identity, "ranks", ranks ? ranks : 1);
+    return identity;
+}
+
+static bool is_seconds(const char *key)
+{
+    return text_ends_with(key, "_s") && !text_ends_with(key, "_per_s");
+}
+
+char *identity_value(const char *key, const json_t *value)
+{
+    if (json_is_string(value))
+        return text_copy(json_string_value(value));
+    if (json_is_boolean(value))
+        return text_copy(json_is_true(value) ? "on" : "off");
+    if (!json_is_number(value))
+        return text_copy("");
+
+    double number = json_number_value(value);
+    if (text_ends_with(key, "_bytes") && number >= 0 && number < 0x1p64)
+        return text_copy(format_size((uint64_t)number).text);
+    if (text_ends_with(key, "bytes_per_s") && number >= 0 && number < 0x1p64)
+        return text_format("%s/s", format_size((uint64_t)number).text);
+    if (is_seconds(key))
+        return text_format("%g s", number);
+    if (json_is_integer(value))
+        return text_format("%" JSON_INTEGER_FORMAT, json_integer_value(value));
+    return text_format("%g", number);
+}
+
+char *identity_name(const char *key)
+{
+    char *name = text_copy(key + (*key == IDENTITY_DETAIL));
+    if (text_ends_with(name, "_bytes") || is_seconds(name))
+        *strrchr(name, '_') = '\0';
+    return name;
+}
+
+void identity_append(char **label, const char *key, const json_t *value)
+{
+    static const char *const self_evident[] = {"workload", "range", "machine", "fs",
+                                               "engine",   "_path", "_kernel", "_cpu"};
+    bool named = true;
+    for (size_t i = 0; i < COUNT_OF(self_evident); i++)
+        named = named && strcmp(key, self_evident[i]) != 0;
+
+    char *name = identity_name(key);
+    char *text = identity_value(key, value);
+    text_append(label, "%s%s%s%s", *label && **label ? " " : "", named ? name : "",
+                named ? "=" : "", text);
+    free(name);
+    free(text);
+}
+
+bool identity_agree(const json_t *a, const json_t *b, const char *key)
+{
+    const json_t *left = json_object_get(a, key);
+    const json_t *right = json_object_get(b, key);
+    return left == right || json_equal(left, right);
+}

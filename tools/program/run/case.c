@@ -1,0 +1,154 @@
+/* One case of a plan, in the forms that the workload, the user and the results want. */
+#include "tools/program/run/plan.h"
+
+#include "workloads/stores/settings.h"
+#include "workloads/support/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+const struct setting *case_table(const struct run_case *run_case, enum case_part part)
+{
+    if (part == PART_STORE)
+        return run_case->workload->uses_store ? store_settings_table : NULL;
+    return part == PART_COMMON ? case_settings_table : run_case->workload->settings;
+}
+
+void *case_values(const struct run_case *run_case, enum case_part part)
+{
+    if (part == PART_STORE)
+        return (void *)&run_case->store;
+    return part == PART_COMMON ? (void *)&run_case->common : run_case->settings;
+}
+
+bool case_can_be_traced(const struct run_case *run_case)
+{
+    return run_case->workload->uses_store &&
+           (store_engine(run_case->store.engine)->capabilities & STORE_OBSERVABLE);
+}
+
+static const char *target_name(const struct target *target)
+{
+    return target->label ? target->label : target->path;
+}
+
+void case_identify(struct run_case *run_case)
+{
+    json_t *identity = run_case->identity = json_object();
+    char *names = NULL;
+    for (size_t i = 0; i < run_case->target_count; i++)
+        text_append(&names, "%s%s", i ? " + " : "", target_name(&run_case->targets[i]));
+    json_set_text(identity, "fs", names);
+    free(names);
+    if (run_case->journal)
+        json_set_text(identity, "journal-fs", target_name(run_case->journal));
+
+    for (enum case_part part = 0; part < CASE_PARTS; part++) {
+        const void *values = case_values(run_case, part);
+        for (const struct setting *row = case_table(run_case, part); row && row->name; row++) {
+            if (!setting_applies(row, values))
+                continue;
+            char *text = setting_format(row, values);
+            json_set_text(identity, row->name, text);
+            free(text);
+        }
+    }
+}
+
+char *case_describe(const struct run_case *run_case, const json_t *selected)
+{
+    char *text = text_copy("");
+    const char *name;
+    json_t *value;
+    json_object_foreach (run_case->identity, name, value) {
+        if (json_object_get(selected, name))
+            text_append(&text, "%s%s %s", *text ? ", " : "", name, json_string_value(value));
+    }
+    return text;
+}
+
+void case_prepare(const struct run_case *run_case, const struct text_list *directories,
+                  uint64_t seed, struct prepared_trial *prepared)
+{
+    size_t count = run_case->target_count;
+    struct trial_target *targets = memory_allocate(count, sizeof *targets);
+    for (size_t i = 0; i < count; i++) {
+        const struct target *target = &run_case->targets[i];
+        targets[i].directory = directories ? directories->items[i] : target->path;
+        targets[i].label = target_name(target);
+    }
+    *prepared = (struct prepared_trial){
+        .targets = targets,
+        .trial = {.workload = run_case->workload,
+                  .settings = run_case->settings,
+                  .workers = (uint32_t)run_case->common.workers,
+                  .seed = seed,
+                  .time_limit_s = run_case->common.time_limit_s,
+                  .targets = targets,
+                  .target_count = count,
+                  .store_config = run_case->workload->uses_store ? &prepared->config : NULL},
+        .config = {.settings = run_case->store,
+                   .workers = (uint32_t)run_case->common.workers + run_case->needs.extra_workers,
+                   .expected_bytes = run_case->needs.data_bytes,
+                   .memory_bytes = run_case->common.memory_bytes},
+    };
+    snprintf(prepared->config.directory, PATH_MAX, "%s", targets[0].directory);
+    if (run_case->journal)
+        snprintf(prepared->config.journal_directory, PATH_MAX, "%s",
+                 directories ? directories->items[count] : run_case->journal->path);
+}
+
+void prepared_trial_free(struct prepared_trial *prepared)
+{
+    free(prepared->targets);
+}
+
+static json_t *target_to_json(const struct target *target)
+{
+    json_t *object = filesystem_to_json(&target->filesystem);
+    if (target->label)
+        json_set_text(object, "label", target->label);
+    return object;
+}
+
+static void add_targets(const struct run_case *run_case, json_t *run)
+{
+    json_t *fs = target_to_json(&run_case->targets[0]);
+    json_object_set_new(run, "fs", fs);
+    if (run_case->journal)
+        json_object_set_new(run, "journal_fs", target_to_json(run_case->journal));
+    if (run_case->target_count == 1)
+        return;
+    for (size_t i = 0; i < run_case->target_count; i++)
+        json_array_append_new(json_child_array(run, "filesystems"),
+                              target_to_json(&run_case->targets[i]));
+    json_set_text(fs, "label", json_get_text(run_case->identity, "fs"));
+}
+
+json_t *case_to_json(const struct run_case *run_case)
+{
+    json_t *run = json_object();
+    json_set_text(run, "workload", run_case->workload->name);
+    if (run_case->workload->uses_store) {
+        struct store_guarantee guarantee = store_guarantee(&run_case->store);
+        json_set_text(run, "engine", store_engine(run_case->store.engine)->name);
+        json_set_text(run, "engine_version", store_version(run_case->store.engine));
+        json_set_bool(run, "crash_safe", guarantee.crash_safe);
+        json_set_text(run, "durability", guarantee.text);
+    }
+    add_targets(run_case, run);
+
+    json_t *settings = json_child_object(run, "settings");
+    for (enum case_part part = 0; part < CASE_PARTS; part++)
+        settings_to_json(case_table(run_case, part), case_values(run_case, part), settings);
+    json_object_del(settings, "workload");
+    json_object_del(settings, "engine");
+    for (const struct setting *row = run_case->workload->settings; row && row->name; row++) {
+        if (row->kind == SETTING_RANGE) {
+            const struct range *range = setting_field(row, run_case->settings);
+            json_set_count(run, "first", range->first);
+            json_set_count(run, "last", range->last);
+        }
+    }
+    return run;
+}

@@ -1,0 +1,256 @@
+/* Makes the result directory, and keeps plan.json in it. */
+#include "tools/program/run/logbook.h"
+
+#include "workloads/support/clock.h"
+#include "workloads/support/file.h"
+#include "workloads/support/memory.h"
+#include "workloads/support/random.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#define PLAN_FILE "plan.json"
+
+enum {
+    PLAN_SCHEMA = 1
+};
+
+/* A JSON string is UTF-8, and a path need not be. Such a path is saved as an array of its bytes. */
+static json_t *exact_to_json(const char *text)
+{
+    json_t *saved = json_string(text);
+    if (saved)
+        return saved;
+    saved = json_array();
+    for (const char *c = text; *c; c++)
+        json_array_append_new(saved, json_integer((unsigned char)*c));
+    return saved;
+}
+
+/* Allocated; "" if `saved` is neither form. */
+static char *exact_from_json(const json_t *saved)
+{
+    char *text = text_copy(json_is_string(saved) ? json_string_value(saved) : "");
+    for (size_t i = 0; i < json_array_size(saved); i++)
+        text_append(&text, "%c", (int)json_integer_value(json_array_get(saved, i)));
+    return text;
+}
+
+static json_t *texts_to_json(const struct text_list *texts)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < texts->count; i++)
+        json_array_append_new(array, exact_to_json(texts->items[i]));
+    return array;
+}
+
+static void texts_from_json(const json_t *array, struct text_list *texts)
+{
+    for (size_t i = 0; i < json_array_size(array); i++)
+        text_list_take(texts, exact_from_json(json_array_get(array, i)));
+}
+
+static json_t *identities(const struct plan *plan)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < plan->case_count; i++)
+        json_array_append(array, plan->cases[i].identity);
+    return array;
+}
+
+void logbook_begin(struct logbook *logbook, const struct plan *plan, const json_t *extra)
+{
+    char *here = getcwd(NULL, 0);
+    char *token = text_format("%08" PRIx32,
+                              (uint32_t)random_mix(clock_now_ns() ^ ((uint64_t)getpid() << 40)));
+    json_t *saved = logbook->saved = json_pack("{si}", "schema", PLAN_SCHEMA);
+    json_object_set_new(saved, "arguments", texts_to_json(&plan->options->arguments));
+    json_object_set_new(saved, "working_directory", exact_to_json(here ? here : ""));
+    json_set_count(saved, "cpus", plan->cpus);
+    json_set_text(saved, "token", token);
+    json_t *first_target = filesystem_to_json(&plan->targets[0].filesystem);
+    json_set_bool(saved, "in_lab", json_object_get(first_target, "lab") != NULL);
+    json_decref(first_target);
+    json_object_set_new(saved, "cases", identities(plan));
+    json_object_set_new(saved, "extra", extra ? json_deep_copy(extra) : json_object());
+    free(here);
+    free(token);
+}
+
+static bool save(const struct logbook *logbook, struct failure *why)
+{
+    if (!logbook->directory)
+        return true;
+    char *path = path_join(logbook->directory, PLAN_FILE);
+    char *text = json_dumps(logbook->saved, JSON_INDENT(1));
+    bool saved = text ? file_replace(path, text, strlen(text), why) : failed(why, "out of memory");
+    free(text);
+    free(path);
+    return saved;
+}
+
+/* A trial's processes inherit the lock, so it lasts until the last of them has gone. Those of a
+ * run that was killed just now may need a moment. A filesystem without locks goes unguarded. */
+static bool lock(struct logbook *logbook, struct failure *why)
+{
+    logbook->lock = fopen(logbook->directory, "re");
+    if (!logbook->lock)
+        return failed_errno(why, "cannot open %s", logbook->directory);
+    uint64_t give_up_ns = clock_now_ns() + 3 * NS_PER_S;
+    while (flock(fileno(logbook->lock), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+        if (clock_now_ns() > give_up_ns)
+            return failed(why, "a run is still going on in %s", logbook->directory);
+        clock_sleep_until_ns(clock_now_ns() + 20 * NS_PER_MS);
+    }
+    return true;
+}
+
+static bool could_be_overwritten(const char *name)
+{
+    static const char *const names[] = {PLAN_FILE, "results.json", "results.csv", "report.html"};
+    static const char *const endings[] = {".svg", ".png", ".dat", ".gp", ".fio", ".perfetto.json"};
+    bool could = text_starts_with(name, "trace") && text_ends_with(name, ".csv");
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        could |= strcmp(name, names[i]) == 0;
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        could |= text_ends_with(name, endings[i]);
+    return could;
+}
+
+static bool check_vacant(const char *directory, struct failure *why)
+{
+    struct text_list names = {0};
+    bool vacant = directory_list(directory, &names, why);
+    if (text_list_contains(&names, PLAN_FILE))
+        vacant = failed(why, "%s holds an earlier run; name another directory, or use --resume",
+                        directory);
+    for (size_t i = 0; vacant && i < names.count; i++)
+        if (could_be_overwritten(names.items[i]))
+            vacant =
+                failed(why, "%s holds %s, which the run might overwrite; name another directory",
+                       directory, names.items[i]);
+    text_list_free(&names);
+    return vacant;
+}
+
+bool logbook_check_out(const char *out, struct failure *why)
+{
+    return !out || !path_exists(out) || check_vacant(out, why) || failed_while(why, "--out");
+}
+
+static char *create_dated(struct failure *why)
+{
+    char date[32] = "run";
+    struct tm local;
+    if (localtime_r(&(time_t){time(NULL)}, &local))
+        strftime(date, sizeof date, "%Y-%m-%d_%H%M%S", &local);
+    if (!directory_create("results", why))
+        return NULL;
+    for (unsigned attempt = 1;; attempt++) {
+        char *path = attempt == 1 ? text_format("results/%s", date)
+                                  : text_format("results/%s_%u", date, attempt);
+        if (mkdir(path, 0777) == 0)
+            return path;
+        bool taken = errno == EEXIST;
+        failure_set(why, errno, "cannot create the directory %s", path);
+        free(path);
+        if (!taken)
+            return NULL;
+    }
+}
+
+bool logbook_create(struct logbook *logbook, const char *out, struct failure *why)
+{
+    if (!out)
+        logbook->directory = create_dated(why);
+    else if (directory_create(out, why))
+        logbook->directory = text_copy(out);
+    if (logbook->directory && lock(logbook, why) && check_vacant(logbook->directory, why) &&
+        save(logbook, why))
+        return true;
+    return failed_while(why, "%s", out ? "--out" : "results need a directory (see --out)");
+}
+
+static bool load(struct logbook *logbook, const char *path, struct failure *why)
+{
+    char *raw = file_read(path, NULL, why);
+    if (!raw)
+        return false;
+    json_error_t error;
+    logbook->saved = json_loads(raw + (text_starts_with(raw, "\xef\xbb\xbf") ? 3 : 0), 0, &error);
+    free(raw);
+    if (!logbook->saved)
+        return failed(why, "%s:%d: %s", path, error.line, error.text);
+    if (json_get_count(logbook->saved, "schema") > PLAN_SCHEMA)
+        return failed(why, "%s was written by a newer version of collatzbench", path);
+    if (!json_is_array(json_object_get(logbook->saved, "arguments")) || !*logbook_token(logbook))
+        return failed(why, "%s is not the plan of a run", path);
+    return true;
+}
+
+bool logbook_open(struct logbook *logbook, const char *directory, struct failure *why)
+{
+    logbook->directory = realpath(directory, NULL);
+    if (!logbook->directory)
+        return failed_errno(why, "--resume: cannot use %s", directory);
+    char *path = path_join(logbook->directory, PLAN_FILE);
+    bool opened = lock(logbook, why) && load(logbook, path, why);
+    free(path);
+    char *home = exact_from_json(json_object_get(logbook->saved, "working_directory"));
+    if (opened && chdir(home) != 0)
+        opened = failed_errno(why, "cannot return to the run's working directory %s", home);
+    free(home);
+    return opened || failed_while(why, "--resume");
+}
+
+void logbook_arguments(const struct logbook *logbook, struct text_list *arguments)
+{
+    texts_from_json(json_object_get(logbook->saved, "arguments"), arguments);
+}
+
+bool logbook_matches(const struct logbook *logbook, const struct plan *plan, struct failure *why)
+{
+    json_t *now = identities(plan);
+    bool same = json_equal(now, json_object_get(logbook->saved, "cases"));
+    json_decref(now);
+    return same || failed(why, "--resume: the saved options no longer give the saved cases; the "
+                               "plan was edited, or made by another version");
+}
+
+const char *logbook_token(const struct logbook *logbook)
+{
+    return json_get_text(logbook->saved, "token");
+}
+
+bool logbook_set_bookmark(struct logbook *logbook, const struct bookmark *bookmark,
+                          struct failure *why)
+{
+    json_t *current = json_child_object(logbook->saved, "current");
+    json_set_count(current, "case", bookmark->case_index);
+    json_set_count(current, "round", bookmark->round);
+    json_object_set_new(current, "directories", texts_to_json(&bookmark->directories));
+    return save(logbook, why);
+}
+
+struct bookmark logbook_bookmark(const struct logbook *logbook)
+{
+    const json_t *current = json_object_get(logbook->saved, "current");
+    struct bookmark bookmark = {
+        json_get_count(current, "case"), json_get_count(current, "round"), {0}};
+    texts_from_json(json_object_get(current, "directories"), &bookmark.directories);
+    return bookmark;
+}
+
+void logbook_close(struct logbook *logbook)
+{
+    if (logbook->lock)
+        fclose(logbook->lock);
+    json_decref(logbook->saved);
+    free(logbook->directory);
+    *logbook = (struct logbook){0};
+}

@@ -1,0 +1,49 @@
+/* The result directory, and plan.json in it: what --resume needs to go on after a kill.
+ *
+ *     {"schema": 1, "arguments": ["--fs=/mnt/xfs", ...], "working_directory": "/home/me",
+ *      "cpus": 2, "token": "...", "in_lab": false, "cases": [...], "extra": {...},
+ *      "current": {"case": 0, "round": 0, "directories": [...]}}
+ *
+ * results.json beside it says which trials have finished. */
+#ifndef TOOLS_RUN_LOGBOOK_H
+#define TOOLS_RUN_LOGBOOK_H
+
+#include "tools/program/run/plan.h"
+
+/* All zeroes is a closed one. An open one is locked against a second --resume. */
+struct logbook {
+    char *directory; /* NULL on the MPI ranks that save nothing */
+    json_t *saved;
+    FILE *lock;
+};
+
+/* Describes a new run, and writes nothing yet. */
+void logbook_begin(struct logbook *logbook, const struct plan *plan, const json_t *extra);
+
+/* Makes the result directory. It refuses one in which the run could overwrite a file. */
+bool logbook_create(struct logbook *logbook, const char *out, struct failure *why);
+
+/* Says in advance whether logbook_create() would refuse `out` for what it holds. */
+bool logbook_check_out(const char *out, struct failure *why);
+
+/* For --resume. Also changes to the run's working directory, so that its paths mean the same. */
+bool logbook_open(struct logbook *logbook, const char *directory, struct failure *why);
+void logbook_arguments(const struct logbook *logbook, struct text_list *arguments);
+bool logbook_matches(const struct logbook *logbook, const struct plan *plan, struct failure *why);
+
+const char *logbook_token(const struct logbook *logbook);
+
+/* The trial that is under way. */
+struct bookmark {
+    size_t case_index;
+    uint64_t round;
+    struct text_list directories; /* empty if there is none */
+};
+
+bool logbook_set_bookmark(struct logbook *logbook, const struct bookmark *bookmark,
+                          struct failure *why);
+struct bookmark logbook_bookmark(const struct logbook *logbook);
+
+void logbook_close(struct logbook *logbook);
+
+#endif

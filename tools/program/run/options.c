@@ -1,0 +1,202 @@
+/* Declares and reads the options of `run`. */
+#include "tools/program/run/options.h"
+
+#include "workloads/workload.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    REPEATS_MAX = 10000
+};
+
+#define RUN(field) struct run_options, field
+
+const struct setting run_options_table[] = {
+    {TEXTS_SETTING("fs", RUN(fs)), .value_name = "DIR", .preset_help = "the current directory",
+     .help = "Directory on the filesystem under test; repeat to compare. Work goes into a fresh "
+             "subdirectory, removed afterwards"},
+    {TEXTS_SETTING("fs-label", RUN(fs_labels)),
+     .help = "What tables and plots call a target; give one for each --fs, in the same order"},
+    {TEXTS_SETTING("journal-fs", RUN(journal_fs)), .value_name = "DIR",
+     .preset_help = JOURNAL_BESIDE,
+     .help = "Put the journal on another filesystem, or `" JOURNAL_BESIDE
+             "` the database; repeat to compare"},
+    {COUNT_SETTING("steps", RUN(steps)), .preset = "1", .min = 1, .max = 100,
+     .help = "Separate runs for each range, with log-spaced ends up to LAST"},
+    {TEXT_SETTING("repeat", RUN(repeat)), .preset = "1", .value_name = "N|auto",
+     .help = "Runs of each case, interleaved in shuffled order; `auto` goes on until the intervals "
+             "are within --tolerance or --budget is spent"},
+    {COUNT_SETTING("warmup", RUN(warmup)), .preset = "0", .max = 100,
+     .help = "Unscored runs of each case, made first"},
+    {SECONDS_SETTING("budget", RUN(budget_s)), .preset = "10m",
+     .help = "Time within which --repeat auto plans its rounds"},
+    {REAL_SETTING("tolerance", RUN(tolerance_percent)), .preset = "5", .min = 0.01, .max = 100,
+     .value_name = "PERCENT", .help = "How close to the median --repeat auto wants each interval"},
+    {COUNT_SETTING("seed", RUN(seed)), .preset = "1", .max = 1e15,
+     .help = "Seed of the workloads' random choices and of the shuffle"},
+    {TEXT_SETTING("out", RUN(out)), .value_name = "DIR",
+     .preset_help = "a new directory under results/", .help = "Where results and plots go"},
+    {FLAG_SETTING("keep", RUN(keep)), .help = "Keep the database and journal, after Ctrl-C too"},
+    {TEXT_SETTING("resume", RUN(resume)), .value_name = "DIR",
+     .help = "Go on with the killed or interrupted run whose result directory is DIR"},
+    {FLAG_SETTING("trace", RUN(trace)),
+     .help = "Record and draw every read, write and sync of the engine"},
+    {FLAG_SETTING("allow-system-changes", RUN(allow_system_changes)),
+     .help = "Permit --dirty-bytes and --dirty-background-bytes, which affect the whole machine"},
+    {FLAG_SETTING("dry-run", RUN(dry_run)),
+     .help = "Print the cases and the disk and memory that they need"},
+    {FLAG_SETTING("json", RUN(json)), .help = "Print only JSON on stdout"},
+    {FLAG_SETTING("markdown", RUN(markdown)), .help = "Print the tables as Markdown"},
+    {FLAG_SETTING("quiet", RUN(quiet)), .help = "Show neither the plan nor progress"},
+    {FLAG_SETTING("no-plot", RUN(no_plot)), .help = "Do not run gnuplot"},
+    {0},
+};
+
+#define CASE(field) struct case_settings, field
+#define APPLIES_WHEN_SET(field)                                                                    \
+    static bool has_##field(const void *values)                                                    \
+    {                                                                                              \
+        return ((const struct case_settings *)values)->field > 0;                                  \
+    }
+
+APPLIES_WHEN_SET(memory_bytes)
+APPLIES_WHEN_SET(time_limit_s)
+APPLIES_WHEN_SET(dirty_bytes)
+APPLIES_WHEN_SET(dirty_background_bytes)
+
+const struct setting case_settings_table[] = {
+    {CHOICE_SETTING("workload", CASE(workload)), .choices = workload_names, .preset = "collatz",
+     .help = "What to run"},
+    {COUNT_SETTING("workers", CASE(workers)), .min = 1, .max = WORKLOAD_WORKERS_MAX,
+     .aliases = (const char *const[]){"processes", "clients", NULL},
+     .preset_help = "twice the CPUs for 3n+1", .help = "Worker processes"},
+    {SIZE_SETTING("memory", CASE(memory_bytes)), .applies = has_memory_bytes,
+     .help = "Confine each run, page cache included; 0 is no cap"},
+    {SECONDS_SETTING("time-limit", CASE(time_limit_s)), .applies = has_time_limit_s,
+     .help = "End each run there, and report the range that it completed"},
+    {SIZE_SETTING("dirty-bytes", CASE(dirty_bytes)), .applies = has_dirty_bytes,
+     .help = "The kernel's vm.dirty_bytes during the run; 0 leaves it"},
+    {SIZE_SETTING("dirty-background-bytes", CASE(dirty_background_bytes)),
+     .applies = has_dirty_background_bytes,
+     .help = "The kernel's vm.dirty_background_bytes during the run; 0 leaves it"},
+    {0},
+};
+
+char *argument_name(const char *argument)
+{
+    return text_format("%.*s", (int)strcspn(argument + 2, "="), argument + 2);
+}
+
+const char *argument_value(const char *argument)
+{
+    return argument + strcspn(argument, "=") + 1;
+}
+
+static bool parse_repeat(struct run_options *options, struct failure *why)
+{
+    if (text_same_name(options->repeat, "auto"))
+        return true;
+    if (parse_count(options->repeat, &options->repeats, why) && options->repeats >= 1 &&
+        options->repeats <= REPEATS_MAX)
+        return true;
+    return failed(why, "--repeat: '%s' is neither auto nor a count from 1 to %d", options->repeat,
+                  REPEATS_MAX);
+}
+
+bool run_options_parse(const char *const *words, struct run_options *options, struct failure *why)
+{
+    *options = (struct run_options){0};
+    settings_preset(run_options_table, options);
+    struct invocation invocation;
+    bool parsed = invocation_parse(&run_command, words, &invocation, why);
+    options->arguments = invocation.run_arguments;
+    invocation.run_arguments = (struct text_list){0};
+    invocation_free(&invocation);
+
+    for (size_t i = 0; parsed && i < options->arguments.count; i++) {
+        char *name = argument_name(options->arguments.items[i]);
+        const char *value = argument_value(options->arguments.items[i]);
+        const struct setting *option = setting_find(run_options_table, name);
+        if (!*value)
+            parsed = failed(why, "--%s needs a value", name);
+        else if (option)
+            parsed = setting_parse(option, value, options, why);
+        free(name);
+    }
+    if (!parsed || !parse_repeat(options, why))
+        return false;
+    if (options->fs.count == 0)
+        text_list_add(&options->fs, ".");
+    if (options->journal_fs.count == 0)
+        text_list_add(&options->journal_fs, JOURNAL_BESIDE);
+    if (options->fs_labels.count && options->fs_labels.count != options->fs.count)
+        return failed(why, "give one --fs-label for each --fs, or none");
+    for (size_t i = 0; i < options->fs_labels.count; i++) {
+        struct text_list earlier = {options->fs_labels.items, i};
+        if (text_list_contains(&earlier, options->fs_labels.items[i]))
+            return failed(why, "--fs-label: two targets are called '%s'",
+                          options->fs_labels.items[i]);
+    }
+    return !(options->json && options->markdown) ||
+           failed(why, "--json and --markdown both want stdout; choose one");
+}
+
+void run_options_free(struct run_options *options)
+{
+    settings_free(run_options_table, options);
+    text_list_free(&options->arguments);
+}
+
+void list_split(const char *list, struct text_list *items)
+{
+    struct text_list pieces = {0};
+    text_list_split(&pieces, list, ',');
+    for (size_t i = 0; i < pieces.count; i++)
+        if (*pieces.items[i] || i == 0 || i + 1 < pieces.count)
+            text_list_add(items, pieces.items[i]);
+    text_list_free(&pieces);
+}
+
+/* Nobody writes a list as 4,096, and silently running 4 and 96 would be a misreading. */
+static bool check_ungrouped(const struct setting *setting, const char *list, struct failure *why)
+{
+    for (const char *comma = strchr(list, ','); comma; comma = strchr(comma + 1, ','))
+        if (comma[1] == '0' && strspn(comma + 1, "0123456789") == 3)
+            return failed(why, "--%s: a comma makes a list here; write '%s' without grouping",
+                          setting->name, list);
+    return true;
+}
+
+static bool argument_is(const char *argument, const char *name)
+{
+    char *own_name = argument_name(argument);
+    bool same = strcmp(own_name, name) == 0;
+    free(own_name);
+    return same;
+}
+
+bool run_options_include(const struct run_options *options, const char *name)
+{
+    for (size_t i = 0; i < options->arguments.count; i++)
+        if (argument_is(options->arguments.items[i], name))
+            return true;
+    return false;
+}
+
+bool run_options_values(const struct run_options *options, const struct setting *setting,
+                        struct text_list *values, struct failure *why)
+{
+    for (size_t i = 0; i < options->arguments.count; i++) {
+        if (!argument_is(options->arguments.items[i], setting->name))
+            continue;
+        const char *value = argument_value(options->arguments.items[i]);
+        if (setting->kind == SETTING_RANGE || setting->kind == SETTING_TEXT)
+            text_list_add(values, value);
+        else if (check_ungrouped(setting, value, why))
+            list_split(value, values);
+        else
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,296 @@
+/* Multiplies the lists of settings out into cases, and leaves out those that make no sense. */
+#include "tools/program/run/axes.h"
+
+#include "workloads/support/memory.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    COMBINATIONS_MAX = 10000
+};
+
+struct builder {
+    struct plan *plan;
+    json_t *seen;    /* the identities of the cases so far, as keys */
+    json_t *used;    /* the names of the options that some case has taken */
+    json_t *ignored; /* option name -> why it meant nothing to some case */
+    struct failure last_refusal;
+};
+
+void plan_note(struct plan *plan, const char *format, ...)
+{
+    struct failure note;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(note.text, sizeof note.text, format, arguments);
+    va_end(arguments);
+    if (!text_list_contains(&plan->notes, note.text))
+        text_list_add(&plan->notes, note.text);
+}
+
+static struct run_case case_with_presets(const struct plan *plan, int workload_index)
+{
+    const struct workload *workload = workloads[workload_index];
+    struct run_case made = {.workload = workload,
+                            .settings = memory_allocate(1, workload->settings_bytes)};
+    for (enum case_part part = 0; part < CASE_PARTS; part++)
+        settings_preset(case_table(&made, part), case_values(&made, part));
+    made.common.workload = workload_index;
+    made.common.workers = 2 * (uint64_t)plan->cpus;
+    if (made.common.workers > WORKLOAD_WORKERS_MAX)
+        made.common.workers = WORKLOAD_WORKERS_MAX;
+    struct failure why;
+    if (workload->preset_workers &&
+        !parse_count(workload->preset_workers, &made.common.workers, &why))
+        abort();
+    return made;
+}
+
+static void case_free(struct run_case *run_case)
+{
+    free(run_case->settings);
+    free(run_case->label);
+    json_decref(run_case->identity);
+}
+
+static bool apply_axes(struct plan *plan, const struct axes *axes, struct run_case *made,
+                       struct failure *why)
+{
+    bool buffers_given = false;
+    for (const struct axis *axis = axes->items; axis != END_OF(axes->items, axes->count); axis++) {
+        if (!axis->setting)
+            continue;
+        const char *text = axis->values.items[axis->at];
+        if (axis->setting->kind == SETTING_TEXT) { /* borrowed, so it must outlive the axes */
+            text_list_add(&plan->texts, text);
+            text = plan->texts.items[plan->texts.count - 1];
+        }
+        if (!setting_parse(axis->setting, text, case_values(made, axis->part), why))
+            return false;
+        buffers_given |= strcmp(axis->setting->name, "buffers") == 0;
+    }
+    /* At least 1 MiB, so that a tiny cap is refused for itself and not for its pool. */
+    uint64_t half_cap_mib = made->common.memory_bytes / 2 / MIB;
+    if (made->common.memory_bytes && !buffers_given)
+        made->store.buffers_bytes = (half_cap_mib ? half_cap_mib : 1) * MIB;
+
+    const struct workload *workload = made->workload;
+    bool spans = workload->spans_targets && workload->spans_targets(made->settings);
+    made->targets = &plan->targets[spans ? 0 : axes->items[axes->target_axis].at];
+    made->target_count = spans ? plan->options->fs.count : 1;
+    const struct target *journal = &plan->journals[axes->items[axes->journal_axis].at];
+    made->journal = workload->uses_store && journal->path ? journal : NULL;
+    return true;
+}
+
+/* A setting that means nothing to a case goes back to its default, so that it changes nothing. */
+static void drop_meaningless(struct builder *builder, const struct axes *axes,
+                             struct run_case *made)
+{
+    struct run_case defaults = case_with_presets(builder->plan, made->common.workload);
+    for (const struct axis *axis = axes->items; axis != END_OF(axes->items, axes->count); axis++) {
+        const struct setting *setting = axis->setting;
+        if (!setting)
+            continue;
+        void *values = case_values(made, axis->part);
+        char *given = setting_format(setting, values);
+        char *usual = setting_format(setting, case_values(&defaults, axis->part));
+        struct failure ignored;
+        if (setting_applies(setting, values) || strcmp(given, usual) == 0) {
+            json_set_bool(builder->used, setting->name, true);
+        } else {
+            const char *subject = axis->part == PART_STORE ? store_engine(made->store.engine)->name
+                                                           : made->workload->name;
+            plan_note(builder->plan, "skipped --%s %s where it means nothing to %s", setting->name,
+                      given, subject);
+            /* Asking for a mode and getting another would mislead; an idle knob does not. */
+            if (setting->kind == SETTING_SWITCH || setting->kind == SETTING_CHOICE)
+                json_set_text(builder->ignored, setting->name, subject);
+            else
+                json_set_bool(builder->used, setting->name, true);
+            if (setting->preset)
+                setting_parse(setting, setting->preset, values, &ignored);
+        }
+        free(given);
+        free(usual);
+    }
+    case_free(&defaults);
+}
+
+/* Asks the workload and the engine. A refusal with needs.skipped concerns only this case. */
+static bool size_up(const struct plan *plan, struct run_case *made, struct failure *why)
+{
+    struct prepared_trial prepared;
+    case_prepare(made, NULL, plan->options->seed, &prepared);
+    bool possible = made->workload->plan(&prepared.trial, &made->needs, why);
+    prepared_trial_free(&prepared);
+    made->space.database_bytes = made->needs.data_bytes;
+    if (possible && made->workload->uses_store) {
+        char refusal[STORE_ERROR_MAX];
+        case_prepare(made, NULL, plan->options->seed, &prepared);
+        possible = store_check(&prepared.config, refusal) || failed(why, "%s", refusal);
+        made->needs.skipped = store_version(made->store.engine) != NULL;
+        made->space = store_needs(&prepared.config);
+        prepared_trial_free(&prepared);
+    }
+    made->space.memory_bytes += made->needs.memory_bytes;
+    return possible;
+}
+
+static bool is_new(struct builder *builder, const struct run_case *made)
+{
+    char *key = json_dumps(made->identity, JSON_COMPACT);
+    bool fresh = !key || !json_object_get(builder->seen, key);
+    json_set_bool(builder->seen, key, true);
+    free(key);
+    return fresh;
+}
+
+static bool add_combination(struct builder *builder, const struct axes *axes, int workload_index,
+                            struct failure *why)
+{
+    struct plan *plan = builder->plan;
+    struct run_case made = case_with_presets(plan, workload_index);
+    bool going_on = apply_axes(plan, axes, &made, why);
+    if (going_on) {
+        drop_meaningless(builder, axes, &made);
+        case_identify(&made);
+    }
+    if (going_on && is_new(builder, &made)) {
+        if (size_up(plan, &made, why)) {
+            plan->cases = memory_resize(plan->cases, plan->case_count + 1, sizeof *plan->cases);
+            plan->cases[plan->case_count++] = made;
+            return true;
+        }
+        going_on = made.needs.skipped;
+        builder->last_refusal = *why;
+        plan_note(plan, "skipped: %s", why->text);
+    }
+    case_free(&made);
+    return going_on;
+}
+
+static bool add_workload(struct builder *builder, const char *name, struct failure *why)
+{
+    struct case_settings chosen;
+    if (!setting_parse(setting_find(case_settings_table, "workload"), name, &chosen, why))
+        return false;
+    struct run_case blank = case_with_presets(builder->plan, chosen.workload);
+    struct axes axes;
+    bool going_on = axes_collect(builder->plan->options, &blank, &axes, why);
+    if (going_on && axes_combinations(&axes) > COMBINATIONS_MAX)
+        going_on = failed(why, "the lists multiply out to %.0f cases; the most is %d",
+                          axes_combinations(&axes), COMBINATIONS_MAX);
+    for (bool more = true; going_on && more; more = axes_advance(&axes))
+        going_on = add_combination(builder, &axes, chosen.workload, why);
+    if (blank.workload->uses_store)
+        json_set_bool(builder->used, "journal-fs", true);
+    if (json_object_get(builder->used, "range"))
+        json_set_bool(builder->used, "steps", true);
+    axes_free(&axes);
+    case_free(&blank);
+    return going_on;
+}
+
+/* An option that no case takes is probably a mistake, and ignoring it would hide that. */
+static bool check_all_used(const struct builder *builder, struct failure *why)
+{
+    const struct text_list *arguments = &builder->plan->options->arguments;
+    bool used = true;
+    for (size_t i = 0; used && i < arguments->count; i++) {
+        char *name = argument_name(arguments->items[i]);
+        const char *subject = json_get_text(builder->ignored, name);
+        bool general = setting_find(run_options_table, name) && strcmp(name, "journal-fs") != 0 &&
+                       strcmp(name, "steps") != 0;
+        used = general || strcmp(name, "workload") == 0 || json_object_get(builder->used, name);
+        if (!used && *subject)
+            failure_set(why, 0, "--%s means nothing to %s with these settings", name, subject);
+        else if (!used)
+            failure_set(why, 0, "--%s is not an option of --workload %s", name,
+                        builder->plan->cases[0].workload->name);
+        free(name);
+    }
+    return used;
+}
+
+static void label_cases(struct plan *plan)
+{
+    json_t *varying = json_object();
+    json_t *first_values = json_object();
+    for (size_t i = 0; i < plan->case_count; i++) {
+        const char *name;
+        json_t *value;
+        json_object_foreach (plan->cases[i].identity, name, value) {
+            const json_t *first = json_object_get(first_values, name);
+            /* These have no default to show, so their absence is a value too. */
+            bool optional =
+                strcmp(name, "journal-fs") == 0 || setting_find(case_settings_table, name);
+            bool sometimes_absent = false;
+            for (size_t other = 0; !first && optional && other < plan->case_count; other++)
+                sometimes_absent |= !json_object_get(plan->cases[other].identity, name);
+            if (!first)
+                json_object_set(first_values, name, value);
+            if (sometimes_absent || (first && !json_equal(first, value)))
+                json_set_bool(varying, name, true);
+        }
+    }
+    for (size_t i = 0; i < plan->case_count; i++)
+        plan->cases[i].label = case_describe(&plan->cases[i], varying);
+    plan->varying = varying;
+    json_decref(first_values);
+}
+
+static struct target *targets_from(const struct text_list *paths, const struct text_list *labels)
+{
+    struct target *targets = memory_allocate(paths->count, sizeof *targets);
+    for (size_t i = 0; i < paths->count; i++) {
+        targets[i].path = paths->items[i];
+        targets[i].label = i < labels->count ? labels->items[i] : NULL;
+    }
+    return targets;
+}
+
+bool plan_build(const struct run_options *options, unsigned cpus, struct plan *plan,
+                struct failure *why)
+{
+    *plan = (struct plan){.options = options, .cpus = cpus};
+    plan->targets = targets_from(&options->fs, &options->fs_labels);
+    plan->journals = targets_from(&options->journal_fs, &(struct text_list){0});
+    for (size_t i = 0; i < options->journal_fs.count; i++)
+        if (text_same_name(plan->journals[i].path, JOURNAL_BESIDE))
+            plan->journals[i].path = NULL;
+
+    struct builder builder = {plan, json_object(), json_object(), json_object(), {{0}}};
+    const struct setting *workload_setting = setting_find(case_settings_table, "workload");
+    struct text_list names = {0};
+    bool built = run_options_values(options, workload_setting, &names, why);
+    if (names.count == 0)
+        text_list_add(&names, workload_setting->preset);
+    for (size_t i = 0; built && i < names.count; i++)
+        built = add_workload(&builder, names.items[i], why);
+    if (built && plan->case_count == 0)
+        built = failed(why, "%s", builder.last_refusal.text);
+    built = built && check_all_used(&builder, why);
+    if (built)
+        label_cases(plan);
+
+    text_list_free(&names);
+    json_decref(builder.seen);
+    json_decref(builder.used);
+    json_decref(builder.ignored);
+    return built;
+}
+
+void plan_free(struct plan *plan)
+{
+    for (size_t i = 0; i < plan->case_count; i++)
+        case_free(&plan->cases[i]);
+    free(plan->cases);
+    free(plan->targets);
+    free(plan->journals);
+    text_list_free(&plan->notes);
+    text_list_free(&plan->texts);
+    json_decref(plan->varying);
+}

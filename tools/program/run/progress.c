@@ -1,0 +1,110 @@
+/* Draws the progress bar. */
+#include "tools/program/run/progress.h"
+
+#include "tools/program/cli/terminal.h"
+#include "workloads/support/clock.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define PLAIN_LINE_EVERY_NS (10 * NS_PER_S)
+#define SMOOTHING_S 5.0
+
+enum {
+    BAR_CELLS = 24
+};
+
+static void follow_rate(struct progress *progress, uint64_t since_ns, uint64_t done,
+                        uint64_t now_ns)
+{
+    if (progress->activity_ns != since_ns || done < progress->last_done) {
+        progress->activity_ns = progress->last_ns = since_ns;
+        progress->last_done = 0;
+    }
+    double step_s = seconds_from_ns(now_ns - progress->last_ns);
+    if (step_s <= 0)
+        return;
+    double weight = fmin(1, step_s / fmin(SMOOTHING_S, seconds_from_ns(now_ns - since_ns)));
+    double rate_per_s = (double)(done - progress->last_done) / step_s;
+    progress->rate_per_s += weight * (rate_per_s - progress->rate_per_s);
+    progress->last_done = done;
+    progress->last_ns = now_ns;
+}
+
+/* Appends the figures, and returns the fraction done: negative if the activity has no known end. */
+static double describe(const struct progress *progress, const struct trial_status *status,
+                       uint64_t now_ns, char **text)
+{
+    uint64_t done = progress->last_done, goal = status->goal, deadline_ns = status->deadline_ns;
+    double spent_s = seconds_from_ns(now_ns - progress->activity_ns);
+    double fraction = goal ? fmin(1, (double)done / (double)goal) : -1, left_s = INFINITY;
+    if (goal > done && progress->rate_per_s > 0)
+        left_s = (double)(goal - done) / progress->rate_per_s;
+    if (deadline_ns) {
+        double allowed_s = seconds_from_ns(deadline_ns - progress->activity_ns);
+        fraction = fmin(1, fmax(fraction, spent_s / allowed_s));
+        left_s = fmin(left_s, fmax(0, allowed_s - spent_s));
+    }
+    if (fraction >= 0)
+        text_append(text, " %3.0f%%", floor(100 * fraction));
+    if (done && strcmp(progress->unit, "bytes") == 0)
+        text_append(text, "  %s/s", format_size((uint64_t)progress->rate_per_s).text);
+    else if (done)
+        text_append(text, "  %s %s/s", format_brief(progress->rate_per_s).text, progress->unit);
+    if (left_s < 1e7)
+        text_append(text, "  %s left", format_seconds(ceil(left_s)).text);
+    else if (spent_s >= 1)
+        text_append(text, "  %s so far", format_seconds(floor(spent_s)).text);
+    return fraction;
+}
+
+static void draw_bar(const char *heading, double fraction, const char *figures)
+{
+    int room = (int)terminal_width(stderr) - 1;
+    int cells = room - (int)strlen(heading) - (int)strlen(figures) - 3;
+    cells = cells > BAR_CELLS ? BAR_CELLS : cells;
+    char *line = text_copy(heading);
+    if (fraction >= 0 && cells >= 5) {
+        text_append(&line, " [");
+        for (int cell = 0; cell < cells; cell++)
+            text_append(&line, "%c", cell < (int)(fraction * cells) ? '#' : '.');
+        text_append(&line, "]");
+    }
+    text_append(&line, "%s", figures);
+    fprintf(stderr, "\r%.*s\033[K", room, line);
+    free(line);
+}
+
+void progress_update(struct progress *progress, const struct trial_status *status)
+{
+    uint64_t since_ns = status->since_ns, now_ns = clock_now_ns();
+    if (progress->quiet || since_ns == 0)
+        return;
+    follow_rate(progress, since_ns, status->done, now_ns);
+    if (!progress->shown_ns)
+        progress->shown_ns = now_ns;
+    bool bar = terminal_is_interactive(stderr);
+    if (!bar && now_ns - progress->shown_ns < PLAIN_LINE_EVERY_NS)
+        return;
+    progress->shown_ns = now_ns;
+
+    char *figures = text_copy("");
+    double fraction = describe(progress, status, now_ns, &figures);
+    char *heading = text_format("%s %.*s", progress->position, (int)sizeof status->activity,
+                                status->interrupted ? "stopping" : status->activity);
+    if (bar)
+        draw_bar(heading, fraction, figures);
+    else
+        fprintf(stderr, "%s%s\n", heading, figures);
+    progress->bar_shown = bar;
+    free(heading);
+    free(figures);
+}
+
+void progress_clear(struct progress *progress)
+{
+    if (progress->bar_shown)
+        fputs("\r\033[K", stderr);
+    progress->bar_shown = false;
+}

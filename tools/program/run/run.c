@@ -1,0 +1,313 @@
+/* The `run` command: options, then plan, then trials, then results, tables and plots. */
+#include "tools/program/run/run.h"
+
+#include "tools/program/cli/interrupt.h"
+#include "tools/program/machine/machine.h"
+#include "tools/program/package/version.h"
+#include "tools/program/results/results.h"
+#include "tools/program/run/sweep.h"
+#include "workloads/support/file.h"
+#include "workloads/support/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+struct run {
+    const struct run_request *request;
+    struct run_options options;
+    struct plan plan;
+    struct logbook logbook;
+    struct ranks ranks;
+    json_t *document;
+    bool resuming;
+};
+
+static bool can_be_resumed(const struct run *run)
+{
+    return run->ranks.count == 1 && !json_is_true(json_object_get(run->logbook.saved, "in_lab"));
+}
+
+static bool is_about_display(const char *name)
+{
+    static const char *const names[] = {"json", "markdown", "quiet", "no-plot"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (strcmp(name, names[i]) == 0)
+            return true;
+    return false;
+}
+
+static bool check_additions(const struct text_list *arguments, struct failure *why)
+{
+    bool fine = true;
+    for (size_t i = 0; fine && i < arguments->count; i++) {
+        char *name = argument_name(arguments->items[i]);
+        fine = is_about_display(name) || strcmp(name, "keep") == 0 || strcmp(name, "resume") == 0 ||
+               failed(why, "--resume goes on with the saved plan, so it takes no --%s", name);
+        free(name);
+    }
+    return fine;
+}
+
+/* A resumed run measures as it was first told to, and displays as it is told now. */
+static bool adopt_saved_options(struct run *run, struct failure *why)
+{
+    const struct text_list *added = &run->options.arguments;
+    if (run->ranks.count > 1)
+        return failed(why, "--resume does not work under MPI");
+    if (!check_additions(added, why) || !logbook_open(&run->logbook, run->options.resume, why))
+        return false;
+    if (!can_be_resumed(run))
+        return failed(why, "--resume: that run was in the lab, whose filesystems are gone");
+
+    struct text_list saved = {0}, words = {0};
+    logbook_arguments(&run->logbook, &saved);
+    for (size_t i = 0; i < saved.count; i++) {
+        char *name = text_starts_with(saved.items[i], "--") ? argument_name(saved.items[i]) : NULL;
+        if (!name || strcmp(name, "no-plot") == 0 || !is_about_display(name))
+            text_list_add(&words, saved.items[i]);
+        free(name);
+    }
+    for (size_t i = 0; i < added->count; i++)
+        text_list_add(&words, added->items[i]);
+    run_options_free(&run->options);
+    bool parsed = run_options_parse((const char *const *)words.items, &run->options, why);
+    text_list_free(&saved);
+    text_list_free(&words);
+    return parsed;
+}
+
+static bool make_plan(struct run *run, struct failure *why)
+{
+    if (!run_options_parse(run->request->arguments, &run->options, why))
+        return false;
+    run->resuming = run->options.resume != NULL;
+    if (!run->resuming)
+        return plan_build(&run->options, machine_cpus(), &run->plan, why);
+    return adopt_saved_options(run, why) &&
+           plan_build(&run->options, (unsigned)json_get_count(run->logbook.saved, "cpus"),
+                      &run->plan, why) &&
+           logbook_matches(&run->logbook, &run->plan, why);
+}
+
+static char *command_line(void)
+{
+    struct failure ignored;
+    size_t bytes = 0;
+    char *words = file_read("/proc/self/cmdline", &bytes, &ignored);
+    char *line = text_copy("collatzbench");
+    for (size_t at = words ? strlen(words) + 1 : 0; words && at < bytes;
+         at += strlen(words + at) + 1) {
+        char *quoted = text_shell_quoted(words + at);
+        text_append(&line, " %s", quoted);
+        free(quoted);
+    }
+    free(words);
+    return line;
+}
+
+static json_t *new_document(const struct run *run)
+{
+    char started[32] = "", *command = command_line();
+    struct tm utc;
+    if (gmtime_r(&(time_t){time(NULL)}, &utc))
+        strftime(started, sizeof started, "%Y-%m-%dT%H:%M:%SZ", &utc);
+    json_t *document = results_new();
+    json_set_text(document, "command", command);
+    json_set_text(document, "version", program_version);
+    json_set_text(document, "build_type", program_build_type);
+    json_set_text(document, "compiler", program_compiler);
+    json_set_text(document, "started", started);
+    json_object_set_new(document, "machine", machine_to_json());
+    json_object_update(document, json_object_get(run->logbook.saved, "extra"));
+    for (size_t i = 0; i < run->plan.notes.count; i++)
+        json_array_append_new(
+            json_child_array(document, "warnings"),
+            json_pack("{ssso}", "code", "plan", "message", json_text(run->plan.notes.items[i])));
+    free(command);
+    return document;
+}
+
+static bool reload_document(struct run *run, struct failure *why)
+{
+    char *path = path_join(run->logbook.directory, "results.json");
+    run->document = path_exists(path) ? results_load(path, why) : new_document(run);
+    free(path);
+    return run->document != NULL;
+}
+
+static bool open_results(struct run *run, struct failure *why)
+{
+    if (run->resuming)
+        return reload_document(run, why);
+    logbook_begin(&run->logbook, &run->plan, run->request->extra);
+    if (run->ranks.rank == 0 && !logbook_create(&run->logbook, run->options.out, why))
+        return false;
+    run->document = new_document(run);
+    return true;
+}
+
+static enum table_style style_of(const struct run_options *options)
+{
+    return options->markdown ? TABLE_MARKDOWN : TABLE_TEXT;
+}
+
+static void show_plan(const struct run *run)
+{
+    const struct run_options *options = &run->options;
+    if (options->dry_run && options->json) {
+        json_t *cases = plan_to_json(&run->plan);
+        results_print_json(stdout, cases);
+        json_decref(cases);
+    } else if (options->dry_run) {
+        plan_print(stdout, &run->plan, style_of(options));
+    } else if (!options->quiet) {
+        plan_print(stderr, &run->plan, TABLE_TEXT);
+    }
+    for (size_t i = 0; i < run->plan.notes.count; i++)
+        command_warning("%s", run->plan.notes.items[i]);
+}
+
+static int present(const struct run *run, enum exit_code code)
+{
+    const struct run_options *options = &run->options;
+    const char *directory = run->logbook.directory;
+    struct failure why;
+    if (!results_save(run->document, directory, &why) && code == EXIT_OK)
+        code = command_error(EXIT_FAILED, "%s", why.text);
+    if (!present_files(run->document, directory, !options->no_plot, &why))
+        command_warning("%s", why.text);
+    if (options->json && !run->request->no_tables)
+        results_print_json(stdout, run->document);
+    else if (!run->request->no_tables)
+        present_tables(stdout, run->document, style_of(options));
+    fflush(stdout); /* main() reports a failure */
+
+    char *quoted = text_shell_quoted(directory);
+    if (code == EXIT_INTERRUPTED && !can_be_resumed(run))
+        command_error(code, "interrupted. Finished runs are saved in %s", quoted);
+    else if (code == EXIT_INTERRUPTED)
+        command_error(code,
+                      "interrupted. Finished runs are saved; to go on: collatzbench --resume %s",
+                      quoted);
+    else if (!options->quiet)
+        fprintf(stderr, "Results%s and report.html are in %s\n", options->no_plot ? "" : ", plots",
+                quoted);
+    free(quoted);
+    return code;
+}
+
+static int refuse(const struct run *run, const struct failure *why)
+{
+    return run->ranks.rank == 0 ? command_error(EXIT_USAGE, "%s", why->text) : EXIT_USAGE;
+}
+
+static int execute(struct run *run)
+{
+    struct failure why;
+    if (!ranks_join(&run->ranks, &why))
+        return refuse(run, &why);
+    bool leads = run->ranks.rank == 0;
+    bool planned = make_plan(run, &why);
+    bool possible =
+        planned && plan_preflight(&run->plan, run->ranks.on_this_host, run->resuming, &why);
+    /* A dry run shows what the cases need even if, and most of all if, the target is too small. */
+    if (leads && planned && run->options.dry_run && (possible || !run->options.json))
+        show_plan(run);
+    if (!ranks_agree(&run->ranks, possible, &why))
+        return refuse(run, &why);
+    if (run->options.dry_run)
+        return EXIT_OK;
+    if (!ranks_agree(&run->ranks, open_results(run, &why), &why))
+        return refuse(run, &why);
+
+    if (leads)
+        show_plan(run);
+    struct sweep sweep = {&run->plan, &run->logbook, &run->ranks, run->document,
+                          run->options.quiet || !leads};
+    enum exit_code code = sweep_run(&sweep);
+    return leads ? present(run, code) : (int)code;
+}
+
+int run_execute(const struct run_request *request, struct run_outcome *outcome)
+{
+    struct run run = {.request = request};
+    interrupt_catch();
+    int code = execute(&run);
+    struct failure ignored;
+    ranks_meet(&run.ranks, &ignored); /* mpirun ends all ranks as soon as one fails */
+    if (outcome) {
+        bool began = run.document && run.logbook.directory;
+        outcome->document = began ? json_incref(run.document) : NULL;
+        outcome->directory = began ? text_copy(run.logbook.directory) : NULL;
+    }
+    json_decref(run.document);
+    logbook_close(&run.logbook);
+    plan_free(&run.plan);
+    run_options_free(&run.options);
+    ranks_leave(&run.ranks);
+    return code;
+}
+
+void run_outcome_free(struct run_outcome *outcome)
+{
+    json_decref(outcome->document);
+    free(outcome->directory);
+    *outcome = (struct run_outcome){0};
+}
+
+static void raise_to(uint64_t *most, uint64_t value)
+{
+    *most = value > *most ? value : *most;
+}
+
+bool run_check(const char *const *arguments, struct run_needs *needs, struct failure *why)
+{
+    struct run_options options;
+    struct plan plan = {0};
+    bool fine = run_options_parse(arguments, &options, why) &&
+                plan_build(&options, machine_cpus(), &plan, why);
+    *needs = (struct run_needs){0};
+    for (size_t i = 0; i < plan.case_count; i++) {
+        const struct store_needs *space = &plan.cases[i].space;
+        raise_to(&needs->disk_bytes, space->database_bytes + space->journal_bytes);
+        raise_to(&needs->journal_bytes, space->journal_bytes);
+    }
+    plan_free(&plan);
+    run_options_free(&options);
+    return fine;
+}
+
+bool run_check_machine(const char *const *arguments, struct failure *why)
+{
+    struct run_options options;
+    struct plan plan = {0};
+    bool fine = run_options_parse(arguments, &options, why) &&
+                plan_build(&options, machine_cpus(), &plan, why) &&
+                plan_check_machine(&plan, 1, why) && logbook_check_out(options.out, why);
+    plan_free(&plan);
+    run_options_free(&options);
+    return fine;
+}
+
+static int run_main(const struct invocation *invocation)
+{
+    struct run_request request = {.arguments =
+                                      (const char *const *)invocation->run_arguments.items};
+    return run_execute(&request, NULL);
+}
+
+const struct command run_command = {
+    .name = "run",
+    .summary = "Run a workload on one or more filesystems",
+    .description =
+        "Every setting takes a comma-separated list, and the run covers all combinations that make "
+        "sense. Paths and ranges are never split on commas: repeat the option.\n\n"
+        "Sizes are binary (4k, 4KiB, 1.5G) and counts are decimal (40M). A bare switch means on. "
+        "Results go to stdout, progress and warnings to stderr.",
+    .examples = "collatzbench --fs /mnt/xfs --range 1:40M\n"
+                "collatzbench --fs /mnt/xfs --fs /mnt/ext4 --range 10M --steps 4 --memory 512M\n"
+                "collatzbench --engine hailstone,lmdb --workers 1,4 --repeat auto",
+    .takes_run_options = true,
+    .main = run_main,
+};

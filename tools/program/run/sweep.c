@@ -1,0 +1,310 @@
+/* Decides which trial comes next, gives it fresh directories, and saves what it measured. */
+#include "tools/program/run/sweep.h"
+
+#include "tools/program/cli/interrupt.h"
+#include "tools/program/machine/page_cache.h"
+#include "tools/program/machine/warnings.h"
+#include "tools/program/results/results.h"
+#include "tools/program/run/supervise.h"
+#include "tools/program/run/workspace.h"
+#include "workloads/support/clock.h"
+#include "workloads/support/memory.h"
+#include "workloads/support/random.h"
+#include "workloads/trial/trial.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define UNSETTLED "unsettled"
+
+enum {
+    AUTO_REPEATS_MAX = 200
+};
+
+struct sweeper {
+    const struct sweep *sweep;
+    const struct run_options *options;
+    json_t *runs;
+    struct bookmark leftover; /* of the run that is being resumed */
+    bool *case_failed;
+    bool interrupted, broken;
+};
+
+static bool has_status(const json_t *run, const char *status)
+{
+    return strcmp(json_get_text(run, "status"), status) == 0;
+}
+
+static uint64_t round_of(const struct run_options *options, const json_t *run)
+{
+    bool warmup = json_is_true(json_object_get(run, "warmup"));
+    return json_get_count(run, "repeat") - 1 + (warmup ? 0 : options->warmup);
+}
+
+/* Runs are listed by case and round, whatever order they ran in. Finds this trial's place. */
+static bool find_run(const struct sweeper *sweeper, const struct bookmark *trial, size_t *place)
+{
+    for (*place = 0; *place < json_array_size(sweeper->runs); ++*place) {
+        const json_t *run = json_array_get(sweeper->runs, *place);
+        uint64_t case_index = json_get_count(run, "case"), round = round_of(sweeper->options, run);
+        if (case_index > trial->case_index ||
+            (case_index == trial->case_index && round >= trial->round))
+            return case_index == trial->case_index && round == trial->round;
+    }
+    return false;
+}
+
+/* Not the number of runs: a resumed sweep has gaps, and a trace's files are named by this. */
+static uint64_t next_sequence(const json_t *runs)
+{
+    uint64_t highest = 0;
+    for (size_t i = 0; i < json_array_size(runs); i++) {
+        uint64_t sequence = json_get_count(json_array_get(runs, i), "sequence");
+        highest = sequence > highest ? sequence : highest;
+    }
+    return highest + 1;
+}
+
+static json_t *begin_run(const struct sweeper *sweeper, const struct bookmark *trial)
+{
+    uint64_t warmups = sweeper->options->warmup;
+    json_t *run = case_to_json(&sweeper->sweep->plan->cases[trial->case_index]);
+    json_set_count(run, "case", trial->case_index);
+    json_set_count(run, "repeat", trial->round + 1 - (trial->round < warmups ? 0 : warmups));
+    if (trial->round < warmups)
+        json_set_bool(run, "warmup", true);
+    json_set_count(run, "sequence", next_sequence(sweeper->runs));
+    json_set_count(json_child_object(run, "settings"), "seed",
+                   sweeper->options->seed + trial->round);
+    return run;
+}
+
+static void conclude_run(json_t *run, bool done, const struct failure *why)
+{
+    bool interrupted = !done && interrupt_count();
+    json_set_text(run, "status", done ? "ok" : interrupted ? "interrupted" : "failed");
+    json_set_text(run, "error",
+                  done          ? NULL
+                  : interrupted ? "stopped by Ctrl-C or a signal"
+                                : why->text);
+    json_set_bool(run, "verified", done);
+    if (done) {
+        json_t *warnings = warnings_for_run(run);
+        json_array_extend(json_child_array(run, "warnings"), warnings);
+        json_decref(warnings);
+    }
+    if (!done || json_object_get(run, "resumed")) {
+        json_object_del(run, "reads_per_s");
+        json_object_del(run, "updates_per_s");
+        json_object_del(run, "metrics");
+    }
+}
+
+/* Takes up the directories of the killed trial if this is that trial, and its store can go on. */
+static bool take_leftover(struct sweeper *sweeper, struct bookmark *trial)
+{
+    struct bookmark *leftover = &sweeper->leftover;
+    const char *token = logbook_token(sweeper->sweep->logbook);
+    struct failure why;
+    if (leftover->case_index != trial->case_index || leftover->round != trial->round)
+        return false;
+    if (workspace_is_ours(&sweeper->sweep->plan->cases[trial->case_index], token,
+                          &leftover->directories) &&
+        trial_can_resume(leftover->directories.items[0])) {
+        trial->directories = leftover->directories;
+        leftover->directories = (struct text_list){0};
+        return true;
+    }
+    if (!workspace_remove(token, &leftover->directories, &why))
+        command_warning("%s", why.text);
+    return false;
+}
+
+/* Kept files leave the page cache, or they would crowd the next trial's. */
+static void leave_workspace(const struct sweeper *sweeper, struct bookmark *trial, json_t *run)
+{
+    struct failure why;
+    for (size_t i = 0; sweeper->options->keep && i < trial->directories.count; i++) {
+        const char *directory = trial->directories.items[i];
+        json_array_append_new(json_child_array(run, "kept"), json_text(directory));
+        fprintf(stderr, "Kept %s\n", directory);
+        if (!interrupt_count() && !page_cache_evict(directory, &why))
+            command_warning("%s", why.text);
+    }
+    if (!sweeper->options->keep &&
+        !workspace_remove(logbook_token(sweeper->sweep->logbook), &trial->directories, &why))
+        command_warning("%s", why.text);
+    text_list_free(&trial->directories);
+}
+
+static json_t *carry_out(struct sweeper *sweeper, struct bookmark *trial, const char *position)
+{
+    const struct sweep *sweep = sweeper->sweep;
+    const struct run_options *options = sweeper->options;
+    const struct run_case *run_case = &sweep->plan->cases[trial->case_index];
+    json_t *run = begin_run(sweeper, trial);
+    bool alone = sweep->plan->case_count == 1 && options->repeats == 1 && !options->warmup;
+    char *trace_name =
+        alone ? text_copy("trace") : text_format("trace-%" PRIu64, json_get_count(run, "sequence"));
+    bool traced = options->trace && case_can_be_traced(run_case) && sweep->logbook->directory;
+    struct assignment assignment = {.run_case = run_case,
+                                    .directories = &trial->directories,
+                                    .seed = options->seed + trial->round,
+                                    .resumed = take_leftover(sweeper, trial),
+                                    .ranks = sweep->ranks,
+                                    .position = sweep->quiet ? NULL : position,
+                                    .trace_name = traced ? trace_name : NULL,
+                                    .result_directory = sweep->logbook->directory,
+                                    .draw_trace = !options->no_plot};
+    if (assignment.resumed)
+        json_set_bool(run, "resumed", true);
+    else
+        workspace_name(run_case, logbook_token(sweep->logbook), &trial->directories);
+
+    struct failure why;
+    bool ready = logbook_set_bookmark(sweep->logbook, trial, &why) &&
+                 (assignment.resumed || workspace_create(&trial->directories, &why));
+    conclude_run(run, ranks_agree(sweep->ranks, ready, &why) && supervise(&assignment, run, &why),
+                 &why);
+    leave_workspace(sweeper, trial, run);
+    if (!ranks_merge(sweep->ranks, &run, &why)) {
+        conclude_run(run, false, &why);
+        sweeper->broken = true;
+    }
+    free(trace_name);
+    return run;
+}
+
+static void tell_outcome(const struct sweep *sweep, const json_t *run, const char *position)
+{
+    const char *label = sweep->plan->cases[json_get_count(run, "case")].label;
+    char *subject = text_format("%s%s%s%s", position, *label ? " " : "", label,
+                                json_object_get(run, "warmup") ? " (warm-up)" : "");
+    double took_s = json_get_real(run, "elapsed_s") + json_get_real(run, "close_s");
+    if (has_status(run, "failed") && sweep->ranks->rank == 0)
+        command_error(EXIT_FAILED, "%s failed: %s", subject, json_get_text(run, "error"));
+    else if (has_status(run, "ok") && !sweep->quiet)
+        fprintf(stderr, "%s: %s, verified\n", subject, format_seconds(took_s).text);
+    free(subject);
+}
+
+static void run_trial(struct sweeper *sweeper, struct bookmark *trial)
+{
+    const struct sweep *sweep = sweeper->sweep;
+    const struct run_options *options = sweeper->options;
+    size_t place;
+    if (find_run(sweeper, trial, &place))
+        return;
+    char *position = text_format("[%zu", json_array_size(sweeper->runs) + 1);
+    if (options->repeats)
+        text_append(&position, "/%" PRIu64,
+                    (options->warmup + options->repeats) * sweep->plan->case_count);
+    text_append(&position, "]");
+
+    json_t *run = carry_out(sweeper, trial, position);
+    tell_outcome(sweep, run, position);
+    free(position);
+    sweeper->case_failed[trial->case_index] = has_status(run, "failed");
+    sweeper->interrupted |= has_status(run, "interrupted");
+    json_array_insert_new(sweeper->runs, place, run);
+
+    struct failure why;
+    const char *directory = sweep->logbook->directory;
+    if (!ranks_agree(sweep->ranks, !directory || results_save(sweep->document, directory, &why),
+                     &why)) {
+        command_error(EXIT_FAILED, "%s", why.text);
+        sweeper->broken = true;
+    }
+}
+
+/* Whether `condition` holds on any rank, so that all of them decide alike. */
+static bool anywhere(const struct sweeper *sweeper, bool condition)
+{
+    struct failure why = {"so it is"};
+    return !ranks_agree(sweeper->sweep->ranks, !condition, &why);
+}
+
+/* A case that has failed is not repeated. Returns whether any case is left. */
+static bool run_round(struct sweeper *sweeper, uint64_t round)
+{
+    size_t count = sweeper->sweep->plan->case_count;
+    size_t *shuffled = memory_allocate(count, sizeof *shuffled);
+    struct random random = random_seeded(sweeper->options->seed, round);
+    random_permutation(&random, shuffled, count);
+    bool any_left = false;
+    for (size_t i = 0; i < count && !sweeper->broken; i++) {
+        struct bookmark trial = {sweeper->options->repeats == 1 ? i : shuffled[i], round, {0}};
+        sweeper->interrupted |= anywhere(sweeper, interrupt_count() > 0);
+        if (sweeper->interrupted)
+            break;
+        if (!sweeper->case_failed[trial.case_index])
+            run_trial(sweeper, &trial);
+        any_left |= !sweeper->case_failed[trial.case_index];
+    }
+    free(shuffled);
+    return any_left && !sweeper->broken && !sweeper->interrupted;
+}
+
+/* --repeat auto stops when the intervals are tight, or before a round would pass the budget. */
+static bool has_enough(const struct sweeper *sweeper, uint64_t repeats, double foreseen_s)
+{
+    const struct run_options *options = sweeper->options;
+    json_t *document = sweeper->sweep->document;
+    if (options->repeats)
+        return repeats == options->repeats;
+    if (results_settled(document, options->tolerance_percent / 100))
+        return true;
+    if (!anywhere(sweeper, foreseen_s > options->budget_s || repeats == AUTO_REPEATS_MAX))
+        return false;
+    char *message = text_format("--repeat auto stopped after %" PRIu64 " repeats, before every "
+                                "interval was within %g%%; --budget gives it more time",
+                                repeats, options->tolerance_percent);
+    json_array_append_new(json_child_array(document, "warnings"),
+                          json_pack("{ssss}", "code", UNSETTLED, "message", message));
+    free(message);
+    return true;
+}
+
+/* Of a sweep that is resumed, only the trials that succeeded stay. The others are run again, and
+ * whether the intervals settle is judged again. */
+static void drop_unfinished(json_t *document)
+{
+    json_t *runs = json_object_get(document, "runs");
+    for (size_t i = json_array_size(runs); i-- > 0;)
+        if (!has_status(json_array_get(runs, i), "ok"))
+            json_array_remove(runs, i);
+    json_t *warnings = json_object_get(document, "warnings");
+    for (size_t i = json_array_size(warnings); i-- > 0;)
+        if (strcmp(json_get_text(json_array_get(warnings, i), "code"), UNSETTLED) == 0)
+            json_array_remove(warnings, i);
+}
+
+enum exit_code sweep_run(const struct sweep *sweep)
+{
+    drop_unfinished(sweep->document);
+    const struct run_options *options = sweep->plan->options;
+    struct sweeper sweeper = {.sweep = sweep,
+                              .options = options,
+                              .runs = json_child_array(sweep->document, "runs"),
+                              .leftover = logbook_bookmark(sweep->logbook),
+                              .case_failed =
+                                  memory_allocate(sweep->plan->case_count, sizeof(bool))};
+    uint64_t start_ns = clock_now_ns(), round_ns = start_ns;
+    for (uint64_t round = 0; run_round(&sweeper, round); round++) {
+        double foreseen_s = clock_seconds_since(start_ns) + clock_seconds_since(round_ns);
+        if (round >= options->warmup &&
+            has_enough(&sweeper, round + 1 - options->warmup, foreseen_s))
+            break;
+        round_ns = clock_now_ns();
+    }
+
+    bool any_failed = sweeper.broken;
+    for (size_t i = 0; i < sweep->plan->case_count; i++)
+        any_failed |= sweeper.case_failed[i];
+    text_list_free(&sweeper.leftover.directories);
+    free(sweeper.case_failed);
+    if (sweeper.interrupted || interrupt_count())
+        return EXIT_INTERRUPTED;
+    return any_failed ? EXIT_FAILED : EXIT_OK;
+}

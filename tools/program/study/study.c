@@ -1,0 +1,239 @@
+/* Reads a study file, line by line:
+ *
+ *     collatzbench study 1            the format's version
+ *     title = ...                     what the study is about
+ *     [options], [lab], [full]        options, one a line
+ *     [published TITLE]               a table of figures
+ *     end                             proof that the file is whole */
+#include "tools/program/study/study.h"
+
+#include "tools/program/study/lines.h"
+#include "tools/program/study/published.h"
+#include "workloads/support/json.h"
+#include "workloads/support/memory.h"
+#include "workloads/support/number.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#define SIGNATURE "collatzbench study"
+#define PUBLISHED "published"
+
+static const char *const section_names[] = {"options", "lab", "full", NULL};
+static const char *const about_keys[] = {"title", "question", "source", NULL};
+static const char *const table_keys[] = {"metric", "x", NULL};
+
+struct reader {
+    struct study *study;
+    enum {
+        BEFORE_SIGNATURE,
+        IN_INTRODUCTION,
+        IN_OPTIONS,
+        IN_TABLE,
+        AFTER_END,
+    } state;
+    unsigned line;
+    enum study_section section; /* IN_OPTIONS */
+    json_t *table;              /* IN_TABLE */
+    unsigned table_line;
+};
+
+static bool read_signature(struct reader *reader, const char *line, struct failure *why)
+{
+    uint64_t version;
+    if (strncasecmp(line, SIGNATURE, strlen(SIGNATURE)) != 0 ||
+        !parse_count(line + strlen(SIGNATURE), &version, why) || version == 0)
+        return failed(why, "a study starts with the line '" SIGNATURE " %d'", STUDY_VERSION);
+    if (version > STUDY_VERSION)
+        return failed(why,
+                      "this study has format %s, and needs a newer collatzbench: this one "
+                      "reads format %d",
+                      format_count(version).text, STUDY_VERSION);
+    reader->state = IN_INTRODUCTION;
+    return true;
+}
+
+static bool leave_section(struct reader *reader, struct failure *why)
+{
+    if (reader->state != IN_TABLE || published_finish(reader->table, why))
+        return true;
+    reader->line = reader->table_line;
+    return false;
+}
+
+static void enter_table(struct reader *reader, const char *untrimmed_title)
+{
+    char *title = text_trimmed(untrimmed_title);
+    reader->state = IN_TABLE;
+    reader->table_line = reader->line;
+    reader->table = json_object();
+    json_set_text(reader->table, "title", *title ? title : "Published figures");
+    json_array_append_new(json_child_array(reader->study->about, PUBLISHED), reader->table);
+    free(title);
+}
+
+static bool enter_named_section(struct reader *reader, const char *name, struct failure *why)
+{
+    if (strncasecmp(name, PUBLISHED, strlen(PUBLISHED)) == 0) {
+        enter_table(reader, name + strlen(PUBLISHED));
+        return true;
+    }
+    for (int i = 0; section_names[i]; i++) {
+        if (text_same_name(name, section_names[i])) {
+            reader->state = IN_OPTIONS;
+            reader->section = (enum study_section)i;
+            return true;
+        }
+    }
+    return failed(why, "[%s] is none of [options], [lab], [full] and [published TITLE]", name);
+}
+
+static bool enter_section(struct reader *reader, const char *line, struct failure *why)
+{
+    if (!text_ends_with(line, "]"))
+        return failed(why, "']' is missing after '%s'", line);
+    char *inside = text_format("%.*s", (int)strlen(line) - 2, line + 1);
+    char *name = text_trimmed(inside);
+    bool valid = leave_section(reader, why) && enter_named_section(reader, name, why);
+    free(name);
+    free(inside);
+    return valid;
+}
+
+/* The text without the quotes around it, if it has any. Allocated. */
+static char *unquoted(const char *untrimmed)
+{
+    static const char *const pairs[][2] = {{"\"", "\""}, {"'", "'"}, {"“", "”"}};
+    char *text = text_trimmed(untrimmed);
+    for (size_t i = 0; i < COUNT_OF(pairs); i++) {
+        size_t opening = strlen(pairs[i][0]), closing = strlen(pairs[i][1]), length = strlen(text);
+        if (length >= opening + closing && text_starts_with(text, pairs[i][0]) &&
+            strstr(text + opening, pairs[i][1]) == text + length - closing) {
+            text[length - closing] = '\0';
+            memmove(text, text + opening, length - closing - opening + 1);
+            break;
+        }
+    }
+    return text;
+}
+
+static bool set_field(json_t *object, const char *const *keys, const char *name, const char *value,
+                      struct failure *why)
+{
+    while (*keys && !text_same_name(*keys, name))
+        keys++;
+    if (!*keys)
+        return failed(why,
+                      "'%s' does not belong here: options go under [options], and the rows "
+                      "of a table start with '|'",
+                      name);
+    if (json_object_get(object, *keys))
+        return failed(why, "'%s' is given twice", *keys);
+    json_set_text(object, *keys, value);
+    return true;
+}
+
+static void add_option(struct reader *reader, char *word)
+{
+    struct study *study = reader->study;
+    study->options = memory_resize(study->options, study->option_count + 1, sizeof *study->options);
+    study->options[study->option_count++] =
+        (struct study_option){.section = reader->section, .line = reader->line, .word = word};
+}
+
+/* "name = value". "name: value", and "--name value" from a command line, mean the same. */
+static bool read_pair(struct reader *reader, const char *line, struct failure *why)
+{
+    line += strspn(line, "-");
+    size_t name_length = strcspn(line, " \t=:");
+    if (name_length == 0)
+        return failed(why, "expected 'name = value'");
+    const char *rest = line + name_length + strspn(line + name_length, " \t");
+    char *name = text_format("%.*s", (int)name_length, line);
+    char *value = unquoted(rest + (*rest == '=' || *rest == ':'));
+    bool valid = true;
+    if (reader->state == IN_OPTIONS)
+        add_option(reader, text_format("--%s%s%s", name, *rest ? "=" : "", value));
+    else if (reader->state == IN_TABLE)
+        valid = set_field(reader->table, table_keys, name, value, why);
+    else
+        valid = set_field(reader->study->about, about_keys, name, value, why);
+    free(value);
+    free(name);
+    return valid;
+}
+
+static bool read_line(struct reader *reader, const char *line, struct failure *why)
+{
+    if (*line == '\0')
+        return true;
+    if (reader->state == BEFORE_SIGNATURE)
+        return read_signature(reader, line, why);
+    if (reader->state == AFTER_END)
+        return failed(why, "there is more after the line 'end'");
+    if (text_same_name(line, "end")) {
+        bool valid = leave_section(reader, why);
+        reader->state = AFTER_END;
+        return valid;
+    }
+    if (*line == '[')
+        return enter_section(reader, line, why);
+    if (*line == '|')
+        return reader->state == IN_TABLE ? published_add_line(reader->table, line, why)
+                                         : failed(why, "a table goes under [published TITLE]");
+    return read_pair(reader, line, why);
+}
+
+/* A comment starts with '#' at the start of a line, or after a blank outside double quotes. */
+static char *without_comment(char *line)
+{
+    bool quoted = false;
+    for (char *c = line; *c; c++) {
+        quoted ^= *c == '"';
+        if (*c == '#' && !quoted && (c == line || c[-1] == ' ' || c[-1] == '\t')) {
+            *c = '\0';
+            break;
+        }
+    }
+    return text_trimmed(line);
+}
+
+static bool read_lines(struct reader *reader, const struct text_list *lines, struct failure *why)
+{
+    bool valid = true;
+    for (size_t i = 0; valid && i < lines->count; i++) {
+        reader->line = (unsigned)i + 1;
+        char *line = without_comment(lines->items[i]);
+        valid = read_line(reader, line, why);
+        free(line);
+    }
+    if (valid && reader->state == BEFORE_SIGNATURE)
+        return read_signature(reader, "", why);
+    return valid && (reader->state == AFTER_END ||
+                     failed(why, "the file stops here, without its last line, 'end'. Was it cut "
+                                 "short? If it is whole, add that line"));
+}
+
+bool study_parse(const char *origin, const char *contents, size_t bytes, struct study *study,
+                 struct failure *why)
+{
+    *study = (struct study){.origin = text_copy(origin), .about = json_object()};
+    struct reader reader = {.study = study, .line = 1};
+    struct text_list lines = {0};
+    bool valid =
+        (lines_decode(contents, bytes, &lines) || failed(why, "this is not a text file")) &&
+        read_lines(&reader, &lines, why);
+    text_list_free(&lines);
+    return valid || failed_while(why, "%s:%u", origin, reader.line);
+}
+
+void study_free(struct study *study)
+{
+    for (size_t i = 0; i < study->option_count; i++)
+        free(study->options[i].word);
+    free(study->options);
+    free(study->origin);
+    json_decref(study->about);
+    *study = (struct study){0};
+}
