@@ -13,6 +13,7 @@
 #ifndef WORKLOADS_WORKLOAD_H
 #define WORKLOADS_WORKLOAD_H
 
+#include "workloads/display.h"
 #include "workloads/setting.h"
 #include "workloads/store.h"
 #include "workloads/support/histogram.h"
@@ -127,6 +128,7 @@ struct workload {
     const char *preset_workers; /* NULL: twice the CPUs */
     bool uses_store;
     bool resumable;
+    const struct workload_display *display; /* optional */
 
     /* The names under which they appear in samples and in latency_us. The first count drives the
      * progress bar. With `latency_over_time`, samples carry percentiles of the first latency. */

@@ -121,6 +121,7 @@ const struct workload collatz_workload = {
     .settings_bytes = sizeof(struct collatz_settings),
     .uses_store = true,
     .resumable = true,
+    .display = &collatz_display,
     .counts =
         {[COLLATZ_STARTS] = "starts", [COLLATZ_READS] = "reads", [COLLATZ_UPDATES] = "updates"},
     .latencies = {[COLLATZ_READ_LATENCY] = "read",

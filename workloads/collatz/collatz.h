@@ -52,4 +52,6 @@ bool collatz_work(struct worker *worker, struct failure *why);
 bool collatz_check(struct store *store, struct range completed, const struct ledger *ledger,
                    bool resumed, uint64_t seed, struct failure *why);
 
+extern const struct workload_display collatz_display;
+
 #endif
