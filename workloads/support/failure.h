@@ -4,6 +4,7 @@
 #define WORKLOADS_SUPPORT_FAILURE_H
 
 #include <errno.h>
+#include <glib.h>
 #include <stdbool.h>
 
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))

@@ -150,6 +150,34 @@ const char *text_closest(const char *typed, const char *const *candidates)
     return closest;
 }
 
+GStrv text_split(const char *text, char separator)
+{
+    GStrv pieces = g_strsplit(*text ? text : " ", (char[]){separator, '\0'}, -1);
+    for (char **piece = pieces; *piece; piece++) {
+        g_autofree char *untrimmed = *piece;
+        *piece = text_trimmed(untrimmed);
+    }
+    return pieces;
+}
+
+GStrv strv_new(void)
+{
+    return g_new0(char *, 1);
+}
+
+void strv_take(GStrv *list, char *text)
+{
+    size_t count = g_strv_length(*list);
+    *list = g_renew(char *, *list, count + 2);
+    (*list)[count] = text;
+    (*list)[count + 1] = NULL;
+}
+
+void strv_add(GStrv *list, const char *text)
+{
+    strv_take(list, g_strdup(text));
+}
+
 void text_list_take(struct text_list *list, char *text)
 {
     list->items = memory_resize(list->items, list->count + 2, sizeof *list->items);

@@ -27,6 +27,20 @@ bool text_same_name(const char *a, const char *b);
 /* The candidate (the array ends with NULL) that `typed` is probably a slip for, or NULL. */
 const char *text_closest(const char *typed, const char *const *candidates);
 
+/* The pieces of `text` between separators, trimmed; empty pieces too. */
+GStrv text_split(const char *text, char separator);
+
+/* A short list of strings is a GStrv, never NULL. An addition walks the list. */
+GStrv strv_new(void);
+void strv_add(GStrv *list, const char *text);
+/* Adds text that the caller allocated. */
+void strv_take(GStrv *list, char *text);
+
+static inline bool strv_has(char *const *list, const char *text)
+{
+    return g_strv_contains((const char *const *)list, text);
+}
+
 /* Owns its items. All zeroes is an empty list; otherwise items[count] is NULL, as in argv. */
 struct text_list {
     char **items;

@@ -49,18 +49,27 @@ static bool holds_gtm(const char *directory)
     return found;
 }
 
+/* The directory for UTF-8 mode lies inside the one for M mode, and its routines refuse M mode. */
+static const char *resolve_installation(const char *directory, char resolved[PATH_MAX])
+{
+    if (!realpath(directory, resolved))
+        return NULL;
+    if (g_str_has_suffix(resolved, "/utf8"))
+        *strrchr(resolved, '/') = '\0';
+    return holds_gtm(resolved) ? resolved : NULL;
+}
+
 const char *gtm_installation(void)
 {
     static _Thread_local char directory[PATH_MAX];
     const char *chosen = getenv("gtm_dist");
     if (chosen && *chosen)
-        return holds_gtm(chosen) ? realpath(chosen, directory) : NULL;
+        return resolve_installation(chosen, directory);
     glob_t found = {0};
     const char *newest = NULL;
     if (glob("/usr/{local/lib,lib,lib/*}/fis-gtm/V*", GLOB_BRACE, NULL, &found) == 0)
-        for (size_t i = 0; i < found.gl_pathc; i++)
-            if (holds_gtm(found.gl_pathv[i]))
-                newest = realpath(found.gl_pathv[i], directory);
+        for (size_t i = found.gl_pathc; !newest && i > 0; i--)
+            newest = resolve_installation(found.gl_pathv[i - 1], directory);
     globfree(&found);
     return newest;
 }
@@ -94,6 +103,16 @@ static bool set_variable(const char *name, char *value)
     return set;
 }
 
+/* The user's variables name the user's own global directory, routines, replication instance and
+ * more, and YottaDB prefers its ydb_ names to the ones that we set. So none is inherited. */
+static void forget_inherited_variables(void)
+{
+    g_auto(GStrv) names = g_listenv();
+    for (char **name = names; *name; name++)
+        if (g_ascii_strncasecmp(*name, "gtm", 3) == 0 || g_ascii_strncasecmp(*name, "ydb", 3) == 0)
+            g_unsetenv(*name);
+}
+
 bool gtm_set_environment(const char *directory, struct failure *why)
 {
     /* GT.M splits these settings at spaces and brackets, so they name the directory by a
@@ -103,6 +122,7 @@ bool gtm_set_environment(const char *directory, struct failure *why)
     if (!absolute)
         return failed_errno(why, "cannot open %s", directory);
     const char *installation = gtm_installation();
+    forget_inherited_variables();
     bool set = set_variable("gtm_dist", text_copy(installation)) &&
                set_variable("gtmroutines",
                             text_format("/proc/self/fd/%d %s/libgtmutil.so", here, installation)) &&
