@@ -28,9 +28,8 @@ static int choice_index(const char *const *choices, const char *name)
 static bool parse_choice(const char *const *choices, const char *text, int *index,
                          struct failure *why)
 {
-    char *name = text_trimmed(text);
+    g_autofree char *name = text_trimmed(text);
     int found = choice_index(choices, name);
-    free(name);
     bool on;
     if (found < 0 && parse_switch(text, &on, why)) /* --journal no */
         found = choice_index(choices, on ? "on" : "off");
@@ -38,15 +37,11 @@ static bool parse_choice(const char *const *choices, const char *text, int *inde
         *index = found;
         return true;
     }
-    char *names = NULL;
-    for (size_t i = 0; choices[i]; i++)
-        text_append(&names, "%s%s", i ? ", " : "", choices[i]);
+    g_autofree char *names = g_strjoinv(", ", (GStrv)choices);
     const char *closest = text_closest(text, choices);
     if (closest)
-        text_append(&names, "; did you mean %s?", closest);
-    failure_set(why, 0, "'%s' is not one of %s", text, names ? names : "no choices");
-    free(names);
-    return false;
+        return failed(why, "'%s' is not one of %s; did you mean %s?", text, names, closest);
+    return failed(why, "'%s' is not one of %s", text, names);
 }
 
 static char *format_exact_size(uint64_t bytes)
@@ -55,7 +50,7 @@ static char *format_exact_size(uint64_t bytes)
     size_t unit = 0;
     for (; bytes && bytes % KIB == 0 && unit < 4; unit++)
         bytes /= KIB;
-    return text_format("%" PRIu64 "%s", bytes, units[unit]);
+    return g_strdup_printf("%" PRIu64 "%s", bytes, units[unit]);
 }
 
 static bool within_limits(const struct setting *setting, const char *text, double value,
@@ -65,11 +60,10 @@ static bool within_limits(const struct setting *setting, const char *text, doubl
     if (!low && (setting->max <= 0 || value <= setting->max))
         return true;
     double limit = low ? setting->min : setting->max;
-    char *shown = setting->kind == SETTING_SIZE ? format_exact_size((uint64_t)limit)
-                                                : text_format("%.15g", limit);
+    g_autofree char *shown = setting->kind == SETTING_SIZE ? format_exact_size((uint64_t)limit)
+                                                           : g_strdup_printf("%.15g", limit);
     failure_set(why, 0, "'%s' is too %s; the %s is %s", text, low ? "small" : "large",
                 low ? "least" : "most", shown);
-    free(shown);
     return false;
 }
 
@@ -97,7 +91,7 @@ static bool parse_field(const struct setting *setting, const char *text, void *f
         *(const char **)field = text;
         return true;
     case SETTING_TEXTS:
-        text_list_add(field, text);
+        strv_add(field, text);
         return true;
     }
     return false;
@@ -117,24 +111,24 @@ char *setting_format(const struct setting *setting, const void *values)
     switch (setting->kind) {
     case SETTING_FLAG:
     case SETTING_SWITCH:
-        return text_copy(*(const bool *)field ? "on" : "off");
+        return g_strdup(*(const bool *)field ? "on" : "off");
     case SETTING_COUNT:
-        return text_format("%" PRIu64, *(const uint64_t *)field);
+        return g_strdup_printf("%" PRIu64, *(const uint64_t *)field);
     case SETTING_SIZE:
         return format_exact_size(*(const uint64_t *)field);
     case SETTING_SECONDS:
     case SETTING_REAL:
-        return text_format("%.15g", *(const double *)field);
+        return g_strdup_printf("%.15g", *(const double *)field);
     case SETTING_CHOICE:
-        return text_copy(setting->choices[*(const int *)field]);
+        return g_strdup(setting->choices[*(const int *)field]);
     case SETTING_RANGE:
-        return text_format("%" PRIu64 ":%" PRIu64, range->first, range->last);
+        return g_strdup_printf("%" PRIu64 ":%" PRIu64, range->first, range->last);
     case SETTING_TEXT:
-        return text_copy(*(const char *const *)field ? *(const char *const *)field : "");
+        return g_strdup(*(const char *const *)field ? *(const char *const *)field : "");
     case SETTING_TEXTS:
         break;
     }
-    return text_list_join(field, ",");
+    return g_strjoinv(",", *(const GStrv *)field);
 }
 
 bool setting_applies(const struct setting *setting, const void *values)
@@ -146,6 +140,8 @@ void settings_preset(const struct setting *table, void *values)
 {
     for (; table && table->name; table++) {
         struct failure why;
+        if (table->kind == SETTING_TEXTS)
+            *(GStrv *)setting_field(table, values) = strv_new();
         if (table->preset && !setting_parse(table, table->preset, values, &why)) {
             fprintf(stderr, "collatzbench: a default is wrong: %s\n", why.text);
             abort();
@@ -172,9 +168,8 @@ static void setting_to_json(const struct setting *setting, const void *values, j
     case SETTING_RANGE:
         break;
     default: {
-        char *text = setting_format(setting, values);
+        g_autofree char *text = setting_format(setting, values);
         json_set_text(object, setting->key, text);
-        free(text);
     }
     }
 }
@@ -190,5 +185,5 @@ void settings_free(const struct setting *table, void *values)
 {
     for (; table && table->name; table++)
         if (table->kind == SETTING_TEXTS)
-            text_list_free((void *)((char *)values + table->offset));
+            g_clear_pointer((GStrv *)setting_field(table, values), g_strfreev);
 }

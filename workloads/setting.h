@@ -30,7 +30,7 @@ enum setting_kind {
     SETTING_CHOICE,  /* int or an enum: the index in `choices` */
     SETTING_RANGE,   /* struct range; never split on commas */
     SETTING_TEXT,    /* const char *, borrowed from the text that was parsed; never split */
-    SETTING_TEXTS,   /* struct text_list: one item each time the option is given */
+    SETTING_TEXTS,   /* GStrv: one item each time the option is given */
 };
 
 struct setting {
@@ -68,8 +68,7 @@ struct setting {
 #define CHOICE_SETTING(option, ...) SETTING_FIELD(option, SETTING_CHOICE, int, __VA_ARGS__)
 #define RANGE_SETTING(option, ...) SETTING_FIELD(option, SETTING_RANGE, struct range, __VA_ARGS__)
 #define TEXT_SETTING(option, ...) SETTING_FIELD(option, SETTING_TEXT, char *, __VA_ARGS__)
-#define TEXTS_SETTING(option, ...)                                                                 \
-    SETTING_FIELD(option, SETTING_TEXTS, struct text_list, __VA_ARGS__)
+#define TEXTS_SETTING(option, ...) SETTING_FIELD(option, SETTING_TEXTS, GStrv, __VA_ARGS__)
 
 static inline const void *setting_field(const struct setting *setting, const void *values)
 {

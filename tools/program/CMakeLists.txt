@@ -2,7 +2,7 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "/tools/program/(main\\.c|run/mpi/.*)$")
 
-# Files that the program carries inside itself: see package/resource.h.
+# Files that the program carries inside itself: see build_info/resource.h.
 file(GLOB_RECURSE resources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
      ${PROJECT_SOURCE_DIR}/plots/* *.study *.css)
 list(TRANSFORM resources PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE resource_paths)
@@ -10,8 +10,8 @@ file(GENERATE OUTPUT resources.list CONTENT "${resources}")
 add_custom_command(
   OUTPUT resources.c
   COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P
-          ${CMAKE_CURRENT_SOURCE_DIR}/package/embed.cmake
-  DEPENDS ${resource_paths} package/embed.cmake ${CMAKE_CURRENT_BINARY_DIR}/resources.list
+          ${CMAKE_CURRENT_SOURCE_DIR}/build_info/embed.cmake
+  DEPENDS ${resource_paths} build_info/embed.cmake ${CMAKE_CURRENT_BINARY_DIR}/resources.list
   VERBATIM)
 
 add_library(tools STATIC ${sources} resources.c)
@@ -21,7 +21,7 @@ if(COLLATZBENCH_SANITIZE)
   string(APPEND build_type "+sanitizers")
 endif()
 set_source_files_properties(
-  package/version.c PROPERTIES COMPILE_DEFINITIONS
+  build_info/version.c PROPERTIES COMPILE_DEFINITIONS
   "VERSION=\"${PROJECT_VERSION}\";BUILD_TYPE=\"${build_type}\"")
 
 add_executable(collatzbench main.c)

@@ -2,7 +2,6 @@
 #include "workloads/bank/session.h"
 
 #include "workloads/bank/bank.h"
-#include "workloads/support/memory.h"
 
 struct session_shared {
     uint64_t scale;
@@ -67,7 +66,7 @@ void session_score_writes(json_t *result)
         {"background_rounds_stopped", "buffers and epochs", "rounds stopped"},
     };
     const json_t *counters = json_object_get(result, "session_counters");
-    for (size_t i = 0; i < COUNT_OF(shown); i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(shown); i++)
         if (json_object_get(counters, shown[i].counter))
             score_add(result, shown[i].phase, shown[i].name, "",
                       json_get_real(counters, shown[i].counter), SCORE_EXPLAINS);
@@ -80,7 +79,7 @@ void session_score_latency(json_t *result, const char *phase, const struct histo
         const char *name;
         double percent;
     } shown[] = {{"median", 50}, {"p90", 90}, {"p99", 99}, {"p99.9", 99.9}, {"worst", 100}};
-    for (size_t i = 0; i < COUNT_OF(shown); i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(shown); i++)
         score_latency(result, phase, shown[i].name, latency, shown[i].percent,
                       shown[i].percent == ranked_percent ? SCORE_RANKS_LOWER : SCORE_LOWER);
 }

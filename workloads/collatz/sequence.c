@@ -2,8 +2,6 @@
  * start down to a table of small numbers, and takes each run of halvings in one shift. */
 #include "workloads/collatz/sequence.h"
 
-#include "workloads/support/memory.h"
-
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -47,8 +45,8 @@ static bool follow(const struct table *table, uint64_t start, struct answer *ans
 
 static struct table table_build(uint64_t size)
 {
-    struct table table = {.steps = memory_allocate(size, sizeof *table.steps),
-                          .highest = memory_allocate(size, sizeof *table.highest)};
+    struct table table = {.steps = g_malloc0_n(size, sizeof *table.steps),
+                          .highest = g_malloc0_n(size, sizeof *table.highest)};
     struct answer one;
     for (table.size = 2; table.size < size && follow(&table, table.size, &one); table.size++) {
         table.steps[table.size] = (uint16_t)one.longest;

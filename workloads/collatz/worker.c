@@ -10,7 +10,6 @@
 
 #include "workloads/collatz/spelling.h"
 #include "workloads/support/clock.h"
-#include "workloads/support/memory.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -207,7 +206,7 @@ static bool solve_claims(struct walker *walker, struct failure *why)
 
 bool collatz_work(struct worker *worker, struct failure *why)
 {
-    struct walker *walker = memory_allocate(1, sizeof *walker);
+    struct walker *walker = g_malloc0(sizeof *walker);
     walker->worker = worker;
     walker->store = worker->store;
     bool done = (!worker->trial->resumed || redo_open_claim(walker, why)) &&

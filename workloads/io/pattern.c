@@ -42,7 +42,7 @@ static unsigned patterns_named(const char *name)
 
 static bool refuse(const char *name, struct failure *why)
 {
-    char *known = text_copy("all, append");
+    char *known = g_strdup("all, append");
     for (unsigned i = 0; i < IO_PATTERNS; i++)
         text_append(&known, ", %s", io_patterns[i].name);
     failure_set(why, 0, "--phases: '%s' is not one of %s", name, known);

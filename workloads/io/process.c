@@ -3,7 +3,6 @@
 
 #include "workloads/support/clock.h"
 #include "workloads/support/file.h"
-#include "workloads/support/memory.h"
 #include "workloads/support/random.h"
 
 #include <fcntl.h>
@@ -30,7 +29,7 @@ static struct process *process_new(const struct worker *worker)
     struct io_shared *shared = trial->shared;
     const struct io_pattern *pattern = &io_patterns[shared->pattern];
 
-    struct process *process = memory_allocate(1, sizeof *process);
+    struct process *process = g_malloc0(sizeof *process);
     *process = (struct process){
         .settings = settings,
         .pattern = pattern,
@@ -48,7 +47,7 @@ static struct process *process_new(const struct worker *worker)
         process->new_version += shared->pattern;
     }
     if (pattern->random) {
-        process->order = memory_allocate(process->records, sizeof *process->order);
+        process->order = g_malloc0_n(process->records, sizeof *process->order);
         random_permutation(&process->random, process->order, process->records);
     }
     return process;

@@ -1,7 +1,6 @@
 /* --workload kv: the usual key-value benchmarks, which show how an engine does on keys and access
  * patterns other than those of 3n+1. Four phases follow db_bench, and the mix follows YCSB. */
 #include "workloads/kv/phases.h"
-#include "workloads/support/memory.h"
 #include "workloads/support/score.h"
 
 #include <inttypes.h>
@@ -74,7 +73,7 @@ static bool kv_run(struct trial *trial, json_t *result, struct failure *why)
 
     struct phase_outcome outcome;
     kv_values_init(&shared->values, settings->value_bytes, trial->seed);
-    for (size_t i = 0; i < COUNT_OF(before_scan); i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(before_scan); i++)
         if (!run_and_score(trial, before_scan[i], result, &outcome, why))
             return false;
     if (!run_and_score(trial, scan, result, &outcome, why))

@@ -1,7 +1,6 @@
 /* The phases of the kv workload. Each checks every value that it reads. */
 #include "workloads/kv/phases.h"
 #include "workloads/support/clock.h"
-#include "workloads/support/memory.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -272,7 +271,7 @@ bool kv_verify(struct trial *trial, json_t *result, struct failure *why)
     if (scan.visited != stored)
         return failed(why, "%" PRIu64 " records were stored, but %" PRIu64 " are there", stored,
                       scan.visited);
-    uint64_t *versions = memory_allocate(shared->scattered.stored, sizeof *versions);
+    uint64_t *versions = g_malloc0_n(shared->scattered.stored, sizeof *versions);
     bool right = true;
     for (uint32_t worker = 0; worker < trial->workers && right; worker++)
         right = check_updates_of(trial, worker, versions, why);

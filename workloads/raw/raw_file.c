@@ -18,7 +18,7 @@ struct raw_file raw_file_new(const char *directory, const char *name, uint32_t n
                              size_t record_bytes, uint64_t seed)
 {
     return (struct raw_file){
-        .path = text_format("%s/%s-%" PRIu32, directory, name, number),
+        .path = g_strdup_printf("%s/%s-%" PRIu32, directory, name, number),
         .descriptor = -1,
         .records = records_new(record_bytes, seed, number),
     };
@@ -147,7 +147,7 @@ static uint32_t direct_alignment(int descriptor)
 
 bool raw_direct_io_works(const char *directory, size_t record_bytes, struct failure *why)
 {
-    char *path = path_join(directory, ".collatzbench-probe-XXXXXX");
+    char *path = g_build_filename(directory, ".collatzbench-probe-XXXXXX", NULL);
     int descriptor = mkostemp(path, O_CLOEXEC);
     bool made = (descriptor >= 0 && unlink(path) == 0) ||
                 failed_errno(why, "cannot make a file in %s", directory);

@@ -1,9 +1,9 @@
 /* Makes and checks records, sixteen bytes at a time on any CPU that has vectors. */
 #include "workloads/raw/record.h"
 
-#include "workloads/support/memory.h"
 #include "workloads/support/random.h"
 
+#include <glib.h>
 #include <stdlib.h>
 
 typedef uint64_t word_pair __attribute__((vector_size(16), may_alias));
@@ -22,7 +22,7 @@ struct records records_new(size_t record_bytes, uint64_t seed, uint64_t file_num
     struct records records = {.record_bytes = record_bytes, .file_key = random_next(&random)};
 
     size_t padded_bytes = round_up(record_bytes, sizeof(word_pair));
-    records.noise = memory_allocate(2 * padded_bytes + BUFFER_ALIGNMENT, 1);
+    records.noise = g_malloc0(2 * padded_bytes + BUFFER_ALIGNMENT);
     uintptr_t start = (uintptr_t)records.noise;
     records.buffer = records.noise + (round_up(start + padded_bytes, BUFFER_ALIGNMENT) - start);
     random_fill(&random, records.noise, padded_bytes);

@@ -1,6 +1,5 @@
 /* What the engines' adapters share: messages, file names, and one open database per process. */
 #include "workloads/stores/adapter.h"
-#include "workloads/support/memory.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -99,7 +98,7 @@ static struct shared_database *find_shared(const struct store *store)
 static struct shared_database *add_shared(struct store *store, enum store_role role,
                                           void *(*open)(struct store *, enum store_role))
 {
-    struct shared_database *shared = memory_allocate(1, sizeof *shared);
+    struct shared_database *shared = g_malloc0(sizeof *shared);
     shared->database = open(store, role);
     if (!shared->database) {
         free(shared);

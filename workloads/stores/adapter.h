@@ -3,6 +3,7 @@
 #define WORKLOADS_STORES_ADAPTER_H
 
 #include "workloads/store.h"
+#include "workloads/support/failure.h"
 
 extern const struct store_engine hailstone_engine;
 extern const struct store_engine lmdb_engine;

@@ -2,7 +2,6 @@
 #include "workloads/stores/hailstone_store.h"
 #include "workloads/stores/adapter.h"
 #include "workloads/support/clock.h"
-#include "workloads/support/memory.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -306,7 +305,7 @@ static enum store_status hailstone_open(struct store *store, enum store_role rol
     hail_error error;
     if (hail_open(path, &options, &db, &error) != HAIL_OK)
         return store_fail(store, "%s", error.message);
-    struct hailstone *hailstone = memory_allocate(1, sizeof *hailstone);
+    struct hailstone *hailstone = g_malloc0(sizeof *hailstone);
     hailstone->db = db;
     store->state = hailstone;
     return STORE_OK;

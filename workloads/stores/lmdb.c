@@ -5,7 +5,6 @@
  * that needed the block. Every call that writes is guarded, to turn that into an error. */
 #include "workloads/stores/adapter.h"
 #include "workloads/stores/batch.h"
-#include "workloads/support/memory.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -292,7 +291,7 @@ static void release(struct store *store)
 
 static enum store_status lmdb_open(struct store *store, enum store_role role)
 {
-    struct lmdb *lmdb = memory_allocate(1, sizeof *lmdb);
+    struct lmdb *lmdb = g_malloc0(sizeof *lmdb);
     store->state = lmdb;
     lmdb->batch.engine = &lmdb_batches;
     lmdb->env = store_acquire_shared(store, role, open_environment);

@@ -4,7 +4,6 @@
  * in an indexed batch, under one lock that it drops before it syncs, so that commits share syncs.
  * (RocksDB's own transactions would take 50 MB of lock tables, or lock every plain update.) */
 #include "workloads/stores/adapter.h"
-#include "workloads/support/memory.h"
 
 #include <malloc.h>
 #include <pthread.h>
@@ -242,7 +241,7 @@ static void *open_database(struct store *store, enum store_role role)
         store_fail(store, "workers must be threads of the process that holds the database");
         return NULL;
     }
-    struct database *database = memory_allocate(1, sizeof *database);
+    struct database *database = g_malloc0(sizeof *database);
     rocksdb_options_t *options = rocksdb_options_create();
     rocksdb_options_set_create_if_missing(options, role == STORE_CREATOR);
     rocksdb_options_set_error_if_exists(options, role == STORE_CREATOR);
@@ -273,7 +272,7 @@ static void close_database(void *opened)
 
 static enum store_status rocks_open(struct store *store, enum store_role role)
 {
-    struct rocks *rocks = memory_allocate(1, sizeof *rocks);
+    struct rocks *rocks = g_malloc0(sizeof *rocks);
     rocks->database = store_acquire_shared(store, role, open_database);
     if (!rocks->database) {
         free(rocks);

@@ -4,7 +4,6 @@
  * keeps no totals across connections, so the handles add theirs up in a small mapped file. */
 #include "workloads/stores/adapter.h"
 #include "workloads/stores/batch.h"
-#include "workloads/support/memory.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -333,7 +332,7 @@ static enum store_status release(struct store *store)
 
 static enum store_status sqlite_open(struct store *store, enum store_role role)
 {
-    struct sqlite *sqlite = memory_allocate(1, sizeof *sqlite);
+    struct sqlite *sqlite = g_malloc0(sizeof *sqlite);
     store->state = sqlite;
     sqlite->batch.engine = &sqlite_batches;
     if (connect_and_prepare(store, role) == STORE_OK)

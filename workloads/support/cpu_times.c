@@ -21,7 +21,7 @@ struct cpu_times cpu_times_parse(const char *text)
         COLUMNS
     };
     uint64_t ticks[COLUMNS] = {0};
-    if (text && text_starts_with(text, "cpu ")) {
+    if (text && g_str_has_prefix(text, "cpu ")) {
         const char *next = text + strlen("cpu ");
         for (int column = 0; column < COLUMNS; column++) {
             char *end = NULL;

@@ -170,7 +170,7 @@ char *directory_create_fresh(const char *parent, const char *prefix, struct fail
     return NULL;
 }
 
-bool directory_list(const char *path, struct text_list *names, struct failure *why)
+bool directory_list(const char *path, GStrv *names, struct failure *why)
 {
     struct dirent **entries;
     int count = scandir(path, &entries, NULL, alphasort);
@@ -178,7 +178,7 @@ bool directory_list(const char *path, struct text_list *names, struct failure *w
         return failed_errno(why, "cannot list %s", path);
     for (int i = 0; i < count; i++) {
         if (strcmp(entries[i]->d_name, ".") != 0 && strcmp(entries[i]->d_name, "..") != 0)
-            text_list_add(names, entries[i]->d_name);
+            strv_add(names, entries[i]->d_name);
         free(entries[i]);
     }
     free(entries);
@@ -211,15 +211,14 @@ uint64_t directory_allocated_bytes(const char *path)
     if (!S_ISDIR(status.st_mode))
         return (uint64_t)status.st_blocks * S_BLKSIZE;
     struct failure ignored;
-    struct text_list names = {0};
+    g_auto(GStrv) names = strv_new();
     uint64_t bytes = 0;
     if (directory_list(path, &names, &ignored)) {
-        for (size_t i = 0; i < names.count; i++) {
-            char *entry = path_join(path, names.items[i]);
+        for (size_t i = 0; names[i]; i++) {
+            char *entry = path_join(path, names[i]);
             bytes += directory_allocated_bytes(entry);
             free(entry);
         }
     }
-    text_list_free(&names);
     return bytes;
 }

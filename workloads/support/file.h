@@ -31,8 +31,8 @@ bool file_poke(const char *path, const char *text, struct failure *why);
 bool directory_create(const char *path, struct failure *why);
 /* Creates PARENT/PREFIXxxxxxx, which did not exist, for this user alone. */
 char *directory_create_fresh(const char *parent, const char *prefix, struct failure *why);
-/* Adds the names of the entries, sorted, without "." and "..". */
-bool directory_list(const char *path, struct text_list *names, struct failure *why);
+/* Adds the names of the entries to a list, sorted, without "." and "..". */
+bool directory_list(const char *path, GStrv *names, struct failure *why);
 /* Removes a tree that this program created. Follows no symlink. Unmount what is in it first. */
 bool directory_remove(const char *path, struct failure *why);
 /* The disk space that a tree (or one file) really takes; 0 if it is missing. */

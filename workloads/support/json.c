@@ -26,7 +26,7 @@ json_t *json_text(const char *text)
     json_t *string = text ? json_string(text) : json_null();
     if (string || !text)
         return string;
-    char *mended = text_copy(text);
+    char *mended = g_strdup(text);
     for (char *c = mended; *c; c += character_bytes(c))
         if (character_bytes(c) == 0)
             *c = '?';

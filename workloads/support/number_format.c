@@ -1,8 +1,6 @@
 /* Writes numbers as people read them: three significant digits and a unit. */
 #include "workloads/support/number.h"
 
-#include "workloads/support/memory.h"
-
 #include <math.h>
 #include <stdio.h>
 
@@ -47,13 +45,13 @@ static struct formatted with_unit(double value, double step, const char *const *
 struct formatted format_brief(double count)
 {
     static const char *const units[] = {"", "k", "M", "G", "T", "P", "E"};
-    return with_unit(count, 1000, units, COUNT_OF(units));
+    return with_unit(count, 1000, units, G_N_ELEMENTS(units));
 }
 
 struct formatted format_size(uint64_t bytes)
 {
     static const char *const units[] = {" B", " KiB", " MiB", " GiB", " TiB", " PiB", " EiB"};
-    return with_unit((double)bytes, 1024, units, COUNT_OF(units));
+    return with_unit((double)bytes, 1024, units, G_N_ELEMENTS(units));
 }
 
 struct formatted format_seconds(double seconds)
@@ -62,7 +60,7 @@ struct formatted format_seconds(double seconds)
     if (seconds <= 0)
         return (struct formatted){"0 s"};
     if (seconds < 120)
-        return with_unit(seconds * 1e9, 1000, units, COUNT_OF(units));
+        return with_unit(seconds * 1e9, 1000, units, G_N_ELEMENTS(units));
     struct formatted result;
     long whole = lround(seconds);
     if (whole < 3600)

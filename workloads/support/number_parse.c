@@ -2,7 +2,6 @@
  * 64-bit value is exact. */
 #include "workloads/support/number.h"
 
-#include "workloads/support/memory.h"
 #include "workloads/support/text.h"
 
 #include <ctype.h>
@@ -132,7 +131,7 @@ bool parse_seconds(const char *text, double *seconds, struct failure *why)
 
     struct decimal number;
     bool valid = scan_decimal(text, &number) && !number.too_long;
-    for (size_t i = 0; valid && i < COUNT_OF(units); i++) {
+    for (size_t i = 0; valid && i < G_N_ELEMENTS(units); i++) {
         if (strcmp(number.unit, units[i].name) == 0) {
             *seconds = real_value(&number) * units[i].seconds;
             return *seconds <= longest_s || failed(why, "'%s' is too long a time", text);
@@ -156,10 +155,10 @@ bool parse_switch(const char *text, bool *on, struct failure *why)
     static const char *const words[] = {"off", "on", "no", "yes", "false", "true", "0", "1"};
     char *word = text_trimmed(text);
     size_t i = 0;
-    while (i < COUNT_OF(words) && !text_same_name(word, words[i]))
+    while (i < G_N_ELEMENTS(words) && !text_same_name(word, words[i]))
         i++;
     free(word);
-    if (i == COUNT_OF(words))
+    if (i == G_N_ELEMENTS(words))
         return failed(why, "'%s' is neither on nor off", text);
     *on = i % 2;
     return true;
@@ -169,11 +168,11 @@ bool parse_range(const char *text, struct range *range, struct failure *why)
 {
     static const char *const separators[] = {":", "..", "-", "–"};
     const char *split = NULL, *last = text;
-    for (size_t i = 0; !split && i < COUNT_OF(separators); i++) {
+    for (size_t i = 0; !split && i < G_N_ELEMENTS(separators); i++) {
         split = strstr(text, separators[i]);
         last = split ? split + strlen(separators[i]) : text;
     }
-    char *first = split ? text_format("%.*s", (int)(split - text), text) : text_copy("1");
+    char *first = split ? g_strdup_printf("%.*s", (int)(split - text), text) : g_strdup("1");
     bool valid = parse_count(first, &range->first, why) && parse_count(last, &range->last, why);
     free(first);
     if (!valid)

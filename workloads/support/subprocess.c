@@ -19,15 +19,15 @@ enum {
 char *subprocess_find(const char *name)
 {
     if (strchr(name, '/'))
-        return access(name, X_OK) == 0 ? text_copy(name) : NULL;
+        return access(name, X_OK) == 0 ? g_strdup(name) : NULL;
     const char *user_path = getenv("PATH");
-    char *search = text_format("%s:/usr/sbin:/sbin", user_path ? user_path : "/usr/bin:/bin");
+    char *search = g_strdup_printf("%s:/usr/sbin:/sbin", user_path ? user_path : "/usr/bin:/bin");
     struct text_list directories = {0};
     text_list_split(&directories, search, ':');
     char *found = NULL;
     for (size_t i = 0; !found && i < directories.count; i++) {
-        char *path = path_join(directories.items[i], name);
-        if (access(path, X_OK) == 0 && !path_is_directory(path))
+        char *path = g_build_filename(directories.items[i], name, NULL);
+        if (access(path, X_OK) == 0 && !g_file_test(path, G_FILE_TEST_IS_DIR))
             found = path;
         else
             free(path);

@@ -4,7 +4,6 @@
 
 #include "workloads/support/child.h"
 #include "workloads/support/clock.h"
-#include "workloads/support/memory.h"
 
 #include <limits.h>
 #include <linux/futex.h>
@@ -133,10 +132,10 @@ static bool recruit(struct crew *crew, const struct trial *trial, uint32_t index
 
 struct crew *crew_start(const struct trial *trial, uint32_t size, bool threads, struct failure *why)
 {
-    struct crew *crew = memory_allocate(1, sizeof *crew);
+    struct crew *crew = g_malloc0(sizeof *crew);
     crew->size = size;
     crew->threads = threads;
-    crew->members = memory_allocate(size, sizeof *crew->members);
+    crew->members = g_malloc0_n(size, sizeof *crew->members);
     crew->latency_count = workload_latency_count(trial->workload);
     crew->board_bytes = sizeof(struct board) + size * sizeof(struct seat);
     crew->latencies_bytes = size * crew->latency_count * sizeof(struct histogram);

@@ -4,7 +4,6 @@
 #include "workloads/support/child.h"
 #include "workloads/support/clock.h"
 #include "workloads/support/file.h"
-#include "workloads/support/memory.h"
 
 #include <stdlib.h>
 #include <sys/resource.h>
@@ -19,7 +18,7 @@ enum {
 
 bool trial_can_resume(const char *directory)
 {
-    char *mark = path_join(directory, RESUMABLE_MARK);
+    char *mark = g_build_filename(directory, RESUMABLE_MARK, NULL);
     bool marked = path_exists(mark);
     free(mark);
     return marked;
@@ -29,7 +28,7 @@ static bool mark_resumable(const struct trial *trial, bool resumable, struct fai
 {
     if (!trial->workload->resumable)
         return true;
-    char *mark = path_join(trial->store_config->directory, RESUMABLE_MARK);
+    char *mark = g_build_filename(trial->store_config->directory, RESUMABLE_MARK, NULL);
     bool done = resumable ? file_replace(mark, "", 0, why)
                           : unlink(mark) == 0 || errno == ENOENT ||
                                 failed_errno(why, "cannot remove %s", mark);
@@ -39,7 +38,7 @@ static bool mark_resumable(const struct trial *trial, bool resumable, struct fai
 
 static bool attach(struct worker *worker, struct failure *why)
 {
-    struct store *store = memory_allocate(1, sizeof *store);
+    struct store *store = g_malloc0(sizeof *store);
     const struct trial *trial = worker->trial;
     if (!store_succeeded(
             store, store_attach(store, trial->store_config, trial->coordinator->host->observer),
@@ -171,7 +170,7 @@ static bool check(struct trial *trial, json_t *result, struct failure *why)
 bool trial_execute(struct trial *trial, const struct trial_needs *needs,
                    const struct trial_host *host, json_t *result, struct failure *why)
 {
-    struct coordinator *coordinator = memory_allocate(1, sizeof *coordinator);
+    struct coordinator *coordinator = g_malloc0(sizeof *coordinator);
     coordinator->host = host;
     coordinator->timed.epochs = json_array();
     coordinator->work = shared_memory_create(sizeof *coordinator->work, why);

@@ -70,10 +70,11 @@ static void bad_entries_are_explained(void **state)
 static void layout_has_an_image_for_each_entry(void **state)
 {
     (void)state;
-    struct lab_options options = {.throttle = "Magnetic", .prefill = "50%"};
-    text_list_add(&options.mkfs, "xfs, xfs@none");
-    text_list_add(&options.mkfs, "xfs");
-    text_list_add(&options.journal_mkfs, "beside,xfs");
+    struct lab_options options = {
+        .mkfs = strv_new(), .journal_mkfs = strv_new(), .throttle = "Magnetic", .prefill = "50%"};
+    strv_add(&options.mkfs, "xfs, xfs@none");
+    strv_add(&options.mkfs, "xfs");
+    strv_add(&options.journal_mkfs, "beside,xfs");
     struct layout layout;
     assert_succeeds(layout_parse(&options, &layout, &why));
     assert_int_equal(layout.count, 4);
@@ -91,8 +92,8 @@ static void layout_has_an_image_for_each_entry(void **state)
     options.prefill = "99";
     assert_false(lab_check(&options, &why));
     assert_contains(why.text, "--prefill");
-    text_list_free(&options.mkfs);
-    text_list_free(&options.journal_mkfs);
+    g_strfreev(options.mkfs);
+    g_strfreev(options.journal_mkfs);
 }
 
 int main(void)

@@ -45,9 +45,9 @@ static void probing_leaves_nothing(void **state)
     (void)state;
     assert_succeeds(filesystem_describe(".", &filesystem, &why));
     assert_true(filesystem.free_bytes > 0 && filesystem.free_bytes <= filesystem.total_bytes);
-    struct text_list names = {0};
+    g_auto(GStrv) names = strv_new();
     assert_succeeds(directory_list(".", &names, &why));
-    assert_int_equal(names.count, 0);
+    assert_int_equal(g_strv_length(names), 0);
 }
 
 static void follows_a_symlink_into_another_mount(void **state)

@@ -24,7 +24,7 @@ static const char *const words[] = {
 static void expect_spelling(uint128 number)
 {
     struct formatted decimal = format_uint128(number);
-    char *expected = text_copy(words[decimal.text[0] - '0']), spelled[SPELLING_ROOM];
+    char *expected = g_strdup(words[decimal.text[0] - '0']), spelled[SPELLING_ROOM];
     for (const char *digit = decimal.text + 1; *digit; digit++)
         text_append(&expected, " %s", words[*digit - '0']);
     size_t bytes = spell_number(number, spelled);

@@ -3,7 +3,6 @@
 #include "tests/workloads/stores/fixture.h"
 #include "workloads/kv/phases.h"
 #include "workloads/stores/settings.h"
-#include "workloads/support/memory.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -36,7 +35,7 @@ static void test_zipf_follows_its_law(void **state)
     (void)state;
     const int draws = 200000;
     const double skews[] = {0, 0.5, 0.99};
-    for (size_t i = 0; i < COUNT_OF(skews); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(skews); i++) {
         struct zipf zipf = zipf_prepare(RECORDS, skews[i]);
         struct random random = random_seeded(1, i);
         int counts[RECORDS] = {0};
@@ -83,7 +82,7 @@ static void test_the_check_finds_what_an_engine_could_get_wrong(void **state)
     struct store_config config = {.settings = store_default_settings(STORE_LMDB), .directory = "."};
     struct store store;
     struct failure why;
-    struct kv_shared *shared = memory_allocate(1, sizeof *shared);
+    struct kv_shared *shared = g_malloc0(sizeof *shared);
     struct trial trial = {.settings = &settings, .workers = 1, .shared = shared, .store = &store};
     kv_values_init(&shared->values, settings.value_bytes, 1);
     shared->popularity = zipf_prepare(RECORDS, settings.zipf);
@@ -144,5 +143,6 @@ int main(void)
         scratch_test(test_the_check_finds_what_an_engine_could_get_wrong),
     };
     const struct CMUnitTest runs[] = {scratch_test(test_a_run_scores_five_phases)};
-    return cmocka_run_group_tests(tests, NULL, NULL) + run_on_every_engine(runs, COUNT_OF(runs));
+    return cmocka_run_group_tests(tests, NULL, NULL) +
+           run_on_every_engine(runs, G_N_ELEMENTS(runs));
 }

@@ -2,7 +2,6 @@
  * Also runs under the sanitizers. */
 #include "tests/support/testing.h"
 #include "workloads/raw/raw_file.h"
-#include "workloads/support/memory.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -11,7 +10,7 @@ static void any_changed_byte_fails_the_check(void **state)
 {
     (void)state;
     static const size_t sizes[] = {16, 100, 512, 8191, 8192};
-    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(sizes); i++) {
         struct records records = records_new(sizes[i], 1, 0);
         record_make(&records, 7, 1);
         assert_true(record_matches(&records, 7, 1));
@@ -32,7 +31,7 @@ static void a_record_belongs_to_one_place_version_file_and_seed(void **state)
     record_make(&records, 7, 1);
     assert_false(record_matches(&records, 8, 1));
     assert_false(record_matches(&records, 7, 2));
-    for (size_t i = 0; i < COUNT_OF(others); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(others); i++) {
         memcpy(others[i].buffer, records.buffer, 512);
         assert_false(record_matches(&others[i], 7, 1));
         records_free(&others[i]);

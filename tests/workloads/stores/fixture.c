@@ -2,7 +2,6 @@
 #include "tests/workloads/stores/fixture.h"
 #include "workloads/stores/settings.h"
 #include "workloads/support/file.h"
-#include "workloads/support/memory.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -98,7 +97,7 @@ static void start_process(struct test_worker *worker)
 unsigned run_workers(const struct store_config *config, unsigned count, worker_job *job)
 {
     bool threads = store_engine(config->settings.engine)->capabilities & STORE_NEEDS_THREADS;
-    struct test_worker *workers = memory_allocate(count, sizeof *workers);
+    struct test_worker *workers = g_malloc0_n(count, sizeof *workers);
     for (unsigned i = 0; i < count; i++) {
         workers[i] = (struct test_worker){.config = config, .job = job, .index = i};
         if (threads)

@@ -1,7 +1,6 @@
 /* Every adapter keeps the promises of store.h. Also runs under the sanitizers. */
 #include "tests/workloads/stores/fixture.h"
 #include "workloads/support/clock.h"
-#include "workloads/support/memory.h"
 #include "workloads/support/number.h"
 #include "workloads/support/random.h"
 
@@ -129,7 +128,7 @@ static void test_matches_a_model_through_maintenance_and_reopening(void **state)
     struct store_config config = engine_config("a b:c,d'e\"f`g`");
     config.settings.batch = 7;
     struct random random = random_seeded(1, 0);
-    struct model *model = memory_allocate(1, sizeof *model);
+    struct model *model = g_malloc0(sizeof *model);
     choose_keys(model, &random);
 
     struct store store;
@@ -327,5 +326,5 @@ int main(void)
         scratch_test(test_waiting_times_never_fall_while_an_engine_works_alone),
         scratch_test(test_never_creates_over_a_store_or_opens_a_missing_one),
     };
-    return run_on_every_engine(tests, COUNT_OF(tests));
+    return run_on_every_engine(tests, G_N_ELEMENTS(tests));
 }

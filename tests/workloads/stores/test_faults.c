@@ -2,7 +2,6 @@
 #include "tests/workloads/stores/fixture.h"
 #include "workloads/support/clock.h"
 #include "workloads/support/file.h"
-#include "workloads/support/memory.h"
 #include "workloads/support/number.h"
 #include "workloads/support/random.h"
 
@@ -141,7 +140,7 @@ static void test_two_hundred_handles_read_at_once(void **state)
     if (store_engine(config.settings.engine)->capabilities & STORE_OWNS_PROCESS)
         skip();
     config.workers = 200;
-    struct store *stores = memory_allocate(config.workers + 1, sizeof *stores);
+    struct store *stores = g_malloc0_n(config.workers + 1, sizeof *stores);
     struct store_bytes value;
     assert_ok(stores, store_create(stores, &config, NULL));
     for (struct store *store = stores + 1; store <= stores + config.workers; store++) {
@@ -164,6 +163,6 @@ int main(void)
         scratch_test(test_a_kill_keeps_synced_updates_and_leaves_no_ipc_objects),
         scratch_test(test_two_hundred_handles_read_at_once),
     };
-    int failures = run_on_every_engine(tests, COUNT_OF(tests));
+    int failures = run_on_every_engine(tests, G_N_ELEMENTS(tests));
     return failures + (ipc_is_private && !ipc_objects_go_away());
 }

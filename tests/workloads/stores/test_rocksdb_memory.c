@@ -29,7 +29,7 @@ static uint64_t option_in_force(const char *name)
     glob_t files;
     assert_int_equal(glob("db/OPTIONS-*", 0, NULL, &files), 0);
     char *text = file_read(files.gl_pathv[files.gl_pathc - 1], NULL, &why);
-    char *start = text_format(" %s=", name);
+    char *start = g_strdup_printf(" %s=", name);
     const char *line = text ? strstr(text, start) : NULL;
     assert_non_null(line);
     uint64_t value = line ? strtoull(line + strlen(start), NULL, 10) : 0;

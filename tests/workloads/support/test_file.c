@@ -66,7 +66,7 @@ static void quoted_text_is_one_word_to_a_shell(void **state)
     (void)state;
     struct failure why;
     const char *awkward = "a b:c,d'e\"f`g`$(h)\n-\\";
-    char *quoted = text_shell_quoted(awkward), *script = text_format("printf %%s %s", quoted);
+    char *quoted = text_shell_quoted(awkward), *script = g_strdup_printf("printf %%s %s", quoted);
     struct subprocess shell = {.arguments = ARGUMENTS("sh", "-c", script), .keep_output = true};
     assert_succeeds(subprocess_run(&shell, &why));
     assert_string_equal(shell.output, awkward);

@@ -1,7 +1,6 @@
 /* Numbers as people type and read them. Also runs under the sanitizers. */
 #include "tests/support/testing.h"
 
-#include "workloads/support/memory.h"
 #include "workloads/support/number.h"
 
 struct example {
@@ -52,7 +51,7 @@ static void counts_are_decimal_and_exact(void **state)
         {"9007199254740993", 9007199254740993},
         {"18446744073709551615", UINT64_MAX},
     };
-    expect_values(parse_count, examples, COUNT_OF(examples));
+    expect_values(parse_count, examples, G_N_ELEMENTS(examples));
     expect_refusals(parse_count,
                     ARGUMENTS("", "-1", "4x", "1.5", "1,5", "1,0000", "4KiB", "0x10", "1e", "1e-1",
                               "18446744073709551616", "1e999999999999999999999", "20000000P",
@@ -67,7 +66,7 @@ static void sizes_are_binary(void **state)
         {"4KiB", 4096},       {"4 kib", 4096}, {"512B", 512},
         {"1.5G", 1610612736}, {"0.1k", 102},   {"2T", UINT64_C(1) << 41},
     };
-    expect_values(parse_size, examples, COUNT_OF(examples));
+    expect_values(parse_size, examples, G_N_ELEMENTS(examples));
     expect_refusals(parse_size, ARGUMENTS("", "4x", "-1", "k", "4iB", "1,5G", "1.5", "16384P"));
 }
 
@@ -79,7 +78,7 @@ static void times_take_units(void **state)
         {"5m", 300000000}, {"2 H", 7200000000}, {".5", 500000}};
     struct failure why;
     double seconds;
-    for (size_t i = 0; i < COUNT_OF(microseconds); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(microseconds); i++) {
         assert_succeeds(parse_seconds(microseconds[i].text, &seconds, &why));
         assert_int_equal((uint64_t)(seconds * 1e6 + 0.5), microseconds[i].value);
     }

@@ -1,26 +1,9 @@
-/* The table of commands, and how they complain. */
+/* Finds a subcommand, and prints complaints. */
 #include "tools/program/cli/command.h"
 
 #include "tools/program/cli/terminal.h"
 
 #include <stdarg.h>
-
-static const struct command *const commands[] = {
-    &run_command,     &lab_command,    &study_command, &plot_command,    &report_command,
-    &compare_command, &lesson_command, &db_command,    &package_command, NULL,
-};
-
-const struct command program_command = {
-    .name = "collatzbench",
-    .summary = "Database workload simulator and filesystem benchmark",
-    .description = "Runs a database workload on each filesystem and with each setting that you "
-                   "name, checks the answers, and compares the speeds in tables and plots. "
-                   "Without a command, it does `run`.",
-    .examples = "collatzbench --fs /mnt/xfs --fs /mnt/ext4 --range 1:10M\n"
-                "collatzbench --sync-io off,on --full-block-writes off,on --repeat 5\n"
-                "collatzbench run --help",
-    .subcommands = commands,
-};
 
 const struct command *command_find(const struct command *parent, const char *name)
 {

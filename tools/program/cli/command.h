@@ -14,11 +14,19 @@ enum exit_code {
 
 /* What the user typed, sorted out. It lasts until the command returns. */
 struct invocation {
+    const struct command *program; /* the root of all commands; NULL for words from a file */
     const struct command *command;
-    void *options;             /* the structure that command->options describes */
-    struct text_list operands; /* the words that are not options */
-    /* With takes_run_options: those given, each as a word with its proper name: "--sync-io=on" */
-    struct text_list run_arguments;
+    void *options;  /* the structure that command->options describes */
+    GStrv operands; /* the words that are not options */
+    /* With run_options: those given, each as a word with its proper name: "--sync-io=on" */
+    GStrv run_arguments;
+};
+
+struct option_group {
+    const char *title;
+    const struct setting *table;
+    bool of_run;      /* not the command's own */
+    bool of_main_job; /* the program's own help shows it */
 };
 
 struct command {
@@ -32,19 +40,17 @@ struct command {
 
     const struct setting *options; /* optional. Given twice, the later wins (but SETTING_TEXTS). */
     size_t options_bytes;
-    bool takes_run_options; /* every option of `run` too; its own come first */
+    /* Optional: the options of `run`, which it takes after its own. They end with an empty row. */
+    const struct option_group *(*run_options)(void);
 
     /* One of these two. `subcommands` ends with NULL. `main` returns an exit code. */
     const struct command *const *subcommands;
     int (*main)(const struct invocation *invocation);
+    const struct command *default_command; /* only the program has one */
 };
 
-/* The program itself: its subcommands are the commands below. */
-extern const struct command program_command;
-
-/* Each is defined in its own folder. */
-extern const struct command run_command, plot_command, report_command, compare_command, lab_command,
-    study_command, lesson_command, db_command, package_command;
+/* Finds the command of `program` that `words` mean, and calls it. Returns an exit code. */
+int command_dispatch(const struct command *program, const char *const *words);
 
 /* The subcommand of that name, or NULL. */
 const struct command *command_find(const struct command *parent, const char *name);
@@ -54,6 +60,9 @@ const struct command *command_find(const struct command *parent, const char *nam
  * the invocation after a failure too. */
 bool invocation_parse(const struct command *command, const char *const *words,
                       struct invocation *invocation, struct failure *why);
+bool invocation_parse_for(const struct command *program, const struct command *command,
+                          const char *const *words, struct invocation *invocation,
+                          struct failure *why);
 void invocation_free(struct invocation *invocation);
 
 /* Prints "collatzbench: " and the message on stderr, and returns `code`. */

@@ -14,11 +14,11 @@ enum {
 char *help_usage(const struct command *command, const char *path)
 {
     if (command->subcommands)
-        return text_format("%s %s [options]", path,
-                           command == &program_command ? "[COMMAND]" : "COMMAND");
-    return text_format("%s%s%s%s", path,
-                       command->options || command->takes_run_options ? " [options]" : "",
-                       command->operands ? " " : "", command->operands ? command->operands : "");
+        return g_strdup_printf("%s %s [options]", path,
+                               command->default_command ? "[COMMAND]" : "COMMAND");
+    return g_strdup_printf(
+        "%s%s%s%s", path, command->options || command->run_options ? " [options]" : "",
+        command->operands ? " " : "", command->operands ? command->operands : "");
 }
 
 char *help_value_name(const struct setting *option)
@@ -29,30 +29,25 @@ char *help_value_name(const struct setting *option)
         [SETTING_CHOICE] = "NAME", [SETTING_RANGE] = "FIRST:LAST", [SETTING_TEXT] = "TEXT",
         [SETTING_TEXTS] = "TEXT",
     };
-    return text_copy(option->value_name ? option->value_name : by_kind[option->kind]);
+    return g_strdup(option->value_name ? option->value_name : by_kind[option->kind]);
 }
 
 char *help_sentence(const struct setting *option)
 {
-    char *sentence = text_copy(option->help);
+    GString *sentence = g_string_new(option->help);
     for (size_t i = 0; option->choices && option->choices[i]; i++)
-        text_append(&sentence, "%s%s", i ? ", " : ": ", option->choices[i]);
+        g_string_append_printf(sentence, "%s%s", i ? ", " : ": ", option->choices[i]);
     for (size_t i = 0; option->aliases && option->aliases[i]; i++)
-        text_append(&sentence, "%s--%s", i ? ", " : ". Also ", option->aliases[i]);
+        g_string_append_printf(sentence, "%s--%s", i ? ", " : ". Also ", option->aliases[i]);
     if (option->preset_help || option->preset)
-        text_append(&sentence, " (default: %s)",
-                    option->preset_help ? option->preset_help : option->preset);
-    return sentence;
+        g_string_append_printf(sentence, " (default: %s)",
+                               option->preset_help ? option->preset_help : option->preset);
+    return g_string_free(sentence, false);
 }
 
-void help_paragraphs(const struct command *command, struct text_list *paragraphs)
+GStrv help_paragraphs(const struct command *command)
 {
-    for (const char *text = command->description; text;) {
-        const char *end = strstr(text, "\n\n");
-        text_list_take(paragraphs,
-                       end ? text_format("%.*s", (int)(end - text), text) : text_copy(text));
-        text = end ? end + 2 : NULL;
-    }
+    return g_strsplit(command->description ? command->description : "", "\n\n", -1);
 }
 
 static void print_entry(FILE *out, const char *term, const char *meaning, unsigned column,
@@ -69,29 +64,27 @@ static void print_group(FILE *out, const struct option_group *group, unsigned wi
 {
     fprintf(out, "\n%s:\n", group->title);
     for (const struct setting *option = group->table; option->name; option++) {
-        char *value = help_value_name(option), *sentence = help_sentence(option);
-        char *term = text_format("--%s%s%s", option->name, *value ? " " : "", value);
+        g_autofree char *value = help_value_name(option);
+        g_autofree char *sentence = help_sentence(option);
+        g_autofree char *term = g_strdup_printf("--%s%s%s", option->name, *value ? " " : "", value);
         print_entry(out, term, sentence, HELP_COLUMN, width);
-        free(value);
-        free(sentence);
-        free(term);
     }
 }
 
 static void print_options(FILE *out, const struct command *command, unsigned width)
 {
     /* The program's own help shows the options of its main job, and leaves out the rest. */
-    bool is_program = command == &program_command;
-    struct option_groups groups = option_groups_of(is_program ? &run_command : command);
-    for (size_t i = 0; i < groups.count; i++)
-        if (command == &run_command || !groups.items[i].of_run ||
-            (is_program && i < OPTION_GROUPS_OF_MAIN_JOB))
-            print_group(out, &groups.items[i], width);
+    bool is_program = command->default_command != NULL;
+    g_autofree struct option_group *groups =
+        option_groups_of(is_program ? command->default_command : command);
+    for (const struct option_group *group = groups; group->table; group++)
+        if (is_program ? group->of_main_job : !group->of_run || !command->options)
+            print_group(out, group, width);
     if (is_program)
         fputs("\n`collatzbench run --help` adds the settings of the other workloads, every command"
               "\nhas --help, and --version prints the version.\n",
               out);
-    else if (command->takes_run_options && command != &run_command)
+    else if (command->run_options && command->options)
         fputs("\nIt also takes the options of `collatzbench run --help`.\n", out);
 }
 
@@ -99,18 +92,15 @@ void help_print(FILE *out, const struct command *command, const char *path)
 {
     unsigned width = terminal_width(out);
     width = width == 0 || width > WIDEST ? WIDEST : width;
-    char *usage = help_usage(command, path);
+    g_autofree char *usage = help_usage(command, path);
     fprintf(out, "Usage: %s\n\n", usage);
-    free(usage);
     terminal_wrap(out, command->summary, 0, 0, width);
 
-    struct text_list lines = {0};
-    help_paragraphs(command, &lines);
-    for (size_t i = 0; i < lines.count; i++) {
+    g_auto(GStrv) lines = help_paragraphs(command);
+    for (size_t i = 0; lines[i]; i++) {
         fputc('\n', out);
-        terminal_wrap(out, lines.items[i], 0, 0, width);
+        terminal_wrap(out, lines[i], 0, 0, width);
     }
-    text_list_free(&lines);
 
     if (command->subcommands)
         fputs("\nCommands:\n", out);
@@ -118,11 +108,10 @@ void help_print(FILE *out, const struct command *command, const char *path)
         print_entry(out, (*child)->name, (*child)->summary, HELP_COLUMN / 2, width);
     print_options(out, command, width);
 
-    if (command->examples) {
-        fputs("\nExamples:\n", out);
-        text_list_split(&lines, command->examples, '\n');
-    }
-    for (size_t i = 0; i < lines.count; i++)
-        fprintf(out, "  %s\n", lines.items[i]);
-    text_list_free(&lines);
+    if (!command->examples)
+        return;
+    fputs("\nExamples:\n", out);
+    g_auto(GStrv) examples = text_split(command->examples, '\n');
+    for (char **example = examples; *example; example++)
+        fprintf(out, "  %s\n", *example);
 }

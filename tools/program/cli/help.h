@@ -14,7 +14,6 @@ char *help_usage(const struct command *command, const char *path);
 char *help_value_name(const struct setting *option); /* "SIZE"; "" for a flag */
 char *help_sentence(const struct setting *option);   /* with its choices, aliases and default */
 
-/* Adds the paragraphs of the command's description. */
-void help_paragraphs(const struct command *command, struct text_list *paragraphs);
+GStrv help_paragraphs(const struct command *command); /* of its description */
 
 #endif

@@ -91,7 +91,7 @@ static int explain(hail_db *db, const struct invocation *invocation, void *conte
 
 static int block_main(const struct invocation *invocation)
 {
-    const char *text = invocation->operands.items[1];
+    const char *text = invocation->operands[1];
     uint64_t number = HAIL_ROOT_BLOCK;
     struct failure why;
     if (text && !parse_count(text, &number, &why))

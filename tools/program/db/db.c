@@ -70,14 +70,14 @@ static int open_database(const struct invocation *invocation, enum db_access acc
     hail_error error;
     if (hail_check_options(&options, &error) != HAIL_OK)
         return command_error(EXIT_USAGE, "%s", error.message);
-    if (*invocation->operands.items[0] == '\0')
+    if (*invocation->operands[0] == '\0')
         return command_error(EXIT_FAILED, "the database's name is empty");
     if (options.create && options.journal_directory &&
         !path_is_directory(options.journal_directory))
         return command_error(EXIT_FAILED, "--journal-fs: there is no directory %s",
                              options.journal_directory);
 
-    char *path = db_file(invocation->operands.items[0]);
+    char *path = db_file(invocation->operands[0]);
     int status = hail_open(path, &options, db, &error);
     if (status == HAIL_ERECOVER && options.read_only) {
         options.read_only = false;
@@ -117,7 +117,7 @@ static int read_block_bytes(hail_db *db, const struct invocation *invocation, vo
 int db_block_bytes(const struct invocation *invocation, uint64_t *block_bytes)
 {
     *block_bytes = db_engine_options(invocation->options).block_bytes;
-    char *path = db_file(invocation->operands.items[0]);
+    char *path = db_file(invocation->operands[0]);
     bool exists = path_exists(path);
     free(path);
     return exists ? db_run(invocation, DB_READ, read_block_bytes, block_bytes) : EXIT_OK;

@@ -85,7 +85,7 @@ static int journal_main(const struct invocation *invocation)
     struct reading reading = {.options = invocation->options};
     hail_options options = db_engine_options(invocation->options);
     hail_error error;
-    char *path = db_file(invocation->operands.items[0]);
+    char *path = db_file(invocation->operands[0]);
     int status = hail_read_journal(path, &options, visit_record, &reading, &error);
     free(path);
     if (status != HAIL_OK) {

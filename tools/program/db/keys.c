@@ -46,7 +46,7 @@ static int check_fit(const struct invocation *invocation, const struct operands 
 static int run_on_key(const struct invocation *invocation, enum db_access access, db_work *work)
 {
     const struct db_options *options = invocation->options;
-    char *const *words = invocation->operands.items;
+    char *const *words = invocation->operands;
     struct operands operands = {0};
     struct failure why;
     if (!take_operand(words[1], options->numbers, operands.key_spelling, &operands.key, &why))
@@ -65,7 +65,7 @@ static int conclude(hail_db *db, const struct invocation *invocation, int status
     if (status != HAIL_ENOTFOUND)
         return status == HAIL_OK ? EXIT_OK : db_failure(db);
     const struct db_options *options = invocation->options;
-    const char *key = invocation->operands.items[1];
+    const char *key = invocation->operands[1];
     bool might_be_spelled = !options->numbers && key[strspn(key, "0123456789")] == '\0';
     return command_error(EXIT_FAILED, "no such key: %s%s", key,
                          might_be_spelled ? " (for a number that 3n+1 stored, add --numbers)" : "");

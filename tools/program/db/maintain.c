@@ -63,7 +63,7 @@ static int integ_main(const struct invocation *invocation)
 static int backup(hail_db *db, const struct invocation *invocation, void *context)
 {
     (void)context;
-    const char *path = invocation->operands.items[1];
+    const char *path = invocation->operands[1];
     uint64_t start_ns = clock_now_ns();
     if (hail_backup(db, path) != HAIL_OK)
         return db_failure(db);

@@ -29,8 +29,8 @@ static int roll_forward(const struct invocation *invocation)
     hail_recovery_report report;
     hail_error error;
     char *original = db_file(options->original);
-    int status = hail_roll_forward(invocation->operands.items[0], original, &limit, &engine,
-                                   &report, &error);
+    int status =
+        hail_roll_forward(invocation->operands[0], original, &limit, &engine, &report, &error);
     free(original);
     if (status == HAIL_ENOJOURNAL)
         return command_error(EXIT_FAILED,

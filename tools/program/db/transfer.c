@@ -31,7 +31,7 @@ static int write_records(hail_db *db, FILE *out, bool as_numbers)
 /* The second operand, or NULL for the standard stream. */
 static const char *text_path(const struct invocation *invocation)
 {
-    const char *path = invocation->operands.items[1];
+    const char *path = invocation->operands[1];
     return path && strcmp(path, "-") != 0 ? path : NULL;
 }
 

@@ -2,6 +2,7 @@
 #include "tools/program/cli/command.h"
 
 #include "tools/program/lab/lab.h"
+#include "tools/program/run/run.h"
 
 #include <stdlib.h>
 
@@ -12,9 +13,9 @@ void lab_options_to_words(const struct lab_options *options, struct text_list *w
     for (const struct setting *setting = lab_settings; setting->name; setting++) {
         const void *field = setting_field(setting, options);
         if (setting->kind == SETTING_TEXTS) {
-            const struct text_list *list = field;
-            for (size_t i = 0; i < list->count; i++)
-                text_list_take(words, text_format("--%s=%s", setting->name, list->items[i]));
+            const GStrv list = *(const GStrv *)field;
+            for (size_t i = 0; list[i]; i++)
+                text_list_take(words, text_format("--%s=%s", setting->name, list[i]));
         } else if (setting->kind == SETTING_TEXT ? *(const char *const *)field != NULL
                                                  : *(const uint64_t *)field != 0) {
             char *value = setting_format(setting, options);
@@ -26,7 +27,7 @@ void lab_options_to_words(const struct lab_options *options, struct text_list *w
 
 static int lab_main(const struct invocation *invocation)
 {
-    return lab_run(invocation->options, &invocation->run_arguments, NULL);
+    return lab_run(invocation->options, invocation->run_arguments, NULL);
 }
 
 const struct command lab_command = {
@@ -42,6 +43,6 @@ const struct command lab_command = {
                 "collatzbench lab --mkfs xfs@magnetic,xfs@ssd --prefill 60",
     .options = lab_settings,
     .options_bytes = sizeof(struct lab_options),
-    .takes_run_options = true,
+    .run_options = run_option_groups,
     .main = lab_main,
 };

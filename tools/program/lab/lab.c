@@ -44,7 +44,7 @@ static bool check_run_options(const struct lab_options *options, const struct ru
     if (given->keep || given->resume)
         return failed(why,
                       "the lab removes its filesystems, so it can neither --keep nor --resume");
-    if (run_options_include(given, "journal-fs") && options->journal_mkfs.count > 0)
+    if (run_options_include(given, "journal-fs") && *options->journal_mkfs)
         return failed(why, "give either --journal-fs or --journal-mkfs");
     return true;
 }
@@ -147,8 +147,8 @@ static struct text_list arguments_with_targets(const struct lab *lab)
 {
     const struct layout *layout = &lab->layout;
     struct text_list arguments = {0};
-    for (size_t i = 0; i < lab->given.arguments.count; i++)
-        text_list_add(&arguments, lab->given.arguments.items[i]);
+    for (size_t i = 0; lab->given.arguments[i]; i++)
+        text_list_add(&arguments, lab->given.arguments[i]);
     if (layout->journal_beside)
         text_list_add(&arguments, "--journal-fs=" JOURNAL_BESIDE);
     char *stand_in = text_copy(layout->site.directory);
@@ -238,11 +238,11 @@ static int run_guarded(struct lab *lab)
 }
 
 /* Free the lab after a failure too. */
-static bool plan(const struct lab_options *options, const struct text_list *run_arguments,
-                 struct lab *lab, struct failure *why)
+static bool plan(const struct lab_options *options, GStrv run_arguments, struct lab *lab,
+                 struct failure *why)
 {
     struct run_needs needs;
-    if (!run_options_parse((const char *const *)run_arguments->items, &lab->given, why) ||
+    if (!run_options_parse((const char *const *)run_arguments, &lab->given, why) ||
         !check_run_options(options, &lab->given, why) ||
         !layout_parse(options, &lab->layout, why) || !check_run(lab, &needs, why))
         return false;
@@ -257,8 +257,7 @@ static void lab_free(struct lab *lab)
     json_decref(lab->extra);
 }
 
-bool lab_check_run(const struct lab_options *options, const struct text_list *run_arguments,
-                   struct failure *why)
+bool lab_check_run(const struct lab_options *options, GStrv run_arguments, struct failure *why)
 {
     struct lab lab = {0};
     bool valid = plan(options, run_arguments, &lab, why);
@@ -266,8 +265,7 @@ bool lab_check_run(const struct lab_options *options, const struct text_list *ru
     return valid;
 }
 
-int lab_run(const struct lab_options *options, const struct text_list *run_arguments,
-            const json_t *extra)
+int lab_run(const struct lab_options *options, GStrv run_arguments, const json_t *extra)
 {
     struct lab lab = {.extra = extra ? json_deep_copy(extra) : json_object()};
     struct failure why;

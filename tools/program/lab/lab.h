@@ -2,12 +2,14 @@
 #ifndef TOOLS_LAB_LAB_H
 #define TOOLS_LAB_LAB_H
 
-#include "workloads/setting.h"
+#include "tools/program/cli/command.h"
 
-/* Zero or NULL wherever the option was not given. */
+extern const struct command lab_command;
+
+/* Zero, NULL or empty wherever the option was not given. */
 struct lab_options {
-    struct text_list mkfs;
-    struct text_list journal_mkfs;
+    GStrv mkfs;
+    GStrv journal_mkfs;
     const char *throttle;
     const char *prefill;
     const char *image_directory;
@@ -45,12 +47,10 @@ void lab_options_to_words(const struct lab_options *options, struct text_list *w
 
 /* Check the lab's own options, alone or with those of the run. Neither touches anything. */
 bool lab_check(const struct lab_options *options, struct failure *why);
-bool lab_check_run(const struct lab_options *options, const struct text_list *run_arguments,
-                   struct failure *why);
+bool lab_check_run(const struct lab_options *options, GStrv run_arguments, struct failure *why);
 
 /* Makes the filesystems, runs on them and removes them. `run_arguments` are as in an invocation;
  * `extra` is optional, for the top of results.json. Prints its own errors; returns an exit code. */
-int lab_run(const struct lab_options *options, const struct text_list *run_arguments,
-            const json_t *extra);
+int lab_run(const struct lab_options *options, GStrv run_arguments, const json_t *extra);
 
 #endif

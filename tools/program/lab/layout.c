@@ -44,18 +44,17 @@ static bool add_image(struct layout *layout, const char *entry, const struct ima
     return true;
 }
 
-static bool add_images(struct layout *layout, const struct text_list *lists,
-                       const struct image *model, struct failure *why)
+static bool add_images(struct layout *layout, GStrv lists, const struct image *model,
+                       struct failure *why)
 {
-    struct text_list entries = {0};
-    for (size_t i = 0; i < lists->count; i++)
-        list_split(lists->items[i], &entries);
-    if (entries.count == 0 && !model->for_journal)
+    g_auto(GStrv) entries = strv_new();
+    for (size_t i = 0; lists[i]; i++)
+        list_split(lists[i], &entries);
+    if (!*entries && !model->for_journal)
         list_split(LAB_FILESYSTEMS, &entries);
     bool valid = true;
-    for (size_t i = 0; valid && i < entries.count; i++)
-        valid = add_image(layout, entries.items[i], model, why);
-    text_list_free(&entries);
+    for (size_t i = 0; valid && entries[i]; i++)
+        valid = add_image(layout, entries[i], model, why);
     return valid;
 }
 
@@ -80,11 +79,10 @@ bool layout_parse(const struct lab_options *options, struct layout *layout, stru
     struct image model = {.bytes = options->image_bytes};
     if (options->throttle && !throttle_parse(options->throttle, &model.recipe.throttle, why))
         return failed_while(why, "--throttle");
-    if (!parse_site(options, &layout->site, why) ||
-        !add_images(layout, &options->mkfs, &model, why))
+    if (!parse_site(options, &layout->site, why) || !add_images(layout, options->mkfs, &model, why))
         return false;
     model.for_journal = true;
-    return add_images(layout, &options->journal_mkfs, &model, why);
+    return add_images(layout, options->journal_mkfs, &model, why);
 }
 
 void layout_drop(struct layout *layout, size_t index)

@@ -168,16 +168,15 @@ static bool remove_if_abandoned(unsigned number)
 bool loop_remove_abandoned(void)
 {
     struct failure ignored;
-    struct text_list names = {0};
+    g_auto(GStrv) names = strv_new();
     directory_list(STATE_DIRECTORY, &names, &ignored);
     bool all_removed = true;
-    for (size_t i = 0; i < names.count; i++) {
+    for (size_t i = 0; names[i]; i++) {
         uint64_t number;
-        if (text_starts_with(names.items[i], CLAIM_PREFIX) &&
-            scan_numbers(names.items[i] + strlen(CLAIM_PREFIX), &number, 1) == 1 &&
+        if (text_starts_with(names[i], CLAIM_PREFIX) &&
+            scan_numbers(names[i] + strlen(CLAIM_PREFIX), &number, 1) == 1 &&
             number >= FIRST_NUMBER && number <= LAST_NUMBER)
             all_removed &= remove_if_abandoned((unsigned)number);
     }
-    text_list_free(&names);
     return all_removed;
 }

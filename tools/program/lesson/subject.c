@@ -127,10 +127,10 @@ static bool wait_for_followers(uint32_t count, struct failure *why)
 static bool count_cached_journal(struct subject *subject, struct failure *why)
 {
     const char *directory = subject->config.journal_directory;
-    struct text_list names = {0};
+    g_auto(GStrv) names = strv_new();
     bool ok = directory_list(directory, &names, why);
-    for (size_t i = 0; ok && i < names.count; i++) {
-        char *path = path_join(directory, names.items[i]);
+    for (size_t i = 0; ok && names[i]; i++) {
+        char *path = path_join(directory, names[i]);
         int file = open(path, O_RDONLY | O_CLOEXEC);
         if (file >= 0) {
             subject->measurement.journal_cached_bytes += descriptor_cached_bytes(file);
@@ -140,7 +140,6 @@ static bool count_cached_journal(struct subject *subject, struct failure *why)
         }
         free(path);
     }
-    text_list_free(&names);
     return ok;
 }
 

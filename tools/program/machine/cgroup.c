@@ -175,27 +175,26 @@ static bool find_parent(const char *controller, struct cgroup_place *place, stru
 static bool remove_group(const void *directory)
 {
     struct failure ignored;
-    struct text_list names = {0};
+    g_auto(GStrv) names = strv_new();
     directory_list(directory, &names, &ignored);
-    for (size_t i = 0; i < names.count; i++) {
-        char *child = path_join(directory, names.items[i]);
+    for (size_t i = 0; names[i]; i++) {
+        char *child = path_join(directory, names[i]);
         if (path_is_directory(child))
             remove_group(child);
         free(child);
     }
-    text_list_free(&names);
     return rmdir(directory) == 0 || errno == ENOENT;
 }
 
 static void remove_abandoned(const char *parent)
 {
     struct failure ignored;
-    struct text_list names = {0};
+    g_auto(GStrv) names = strv_new();
     directory_list(parent, &names, &ignored);
-    for (size_t i = 0; i < names.count; i++) {
-        if (!text_starts_with(names.items[i], GROUP_PREFIX))
+    for (size_t i = 0; names[i]; i++) {
+        if (!text_starts_with(names[i], GROUP_PREFIX))
             continue;
-        char *directory = path_join(parent, names.items[i]);
+        char *directory = path_join(parent, names[i]);
         int lock = lock_mark(directory, O_RDONLY);
         if (lock >= 0) {
             remove_group(directory);
@@ -203,7 +202,6 @@ static void remove_abandoned(const char *parent)
         }
         free(directory);
     }
-    text_list_free(&names);
 }
 
 /* Until the group is locked, another run may take it for abandoned; then this is tried again. */

@@ -35,14 +35,13 @@ bool retry_for(unsigned patience_s, attempt_function *attempt, const void *conte
 static void close_all_but(int kept)
 {
     struct failure ignored;
-    struct text_list names = {0};
+    g_auto(GStrv) names = strv_new();
     directory_list("/proc/self/fd", &names, &ignored);
-    for (size_t i = 0; i < names.count; i++) {
-        int descriptor = (int)strtol(names.items[i], NULL, 10);
+    for (size_t i = 0; names[i]; i++) {
+        int descriptor = (int)strtol(names[i], NULL, 10);
         if (descriptor != kept)
             close(descriptor);
     }
-    text_list_free(&names);
 }
 
 /* A session and a name of its own keep it out of the way of what kills the program. */

@@ -29,15 +29,14 @@ static void print_value_rule(FILE *out, const struct setting *option)
 
 static void print_rules(FILE *out, const struct command *command, const char *path)
 {
-    struct option_groups groups =
-        option_groups_of(command == &program_command ? &run_command : command);
-    struct text_list names = {0};
-    option_groups_names(&groups, &names);
-    text_list_add(&names, "--help");
-    if (command == &program_command)
-        text_list_add(&names, "--version");
-    char *options = text_list_join(&names, " ");
-    text_list_free(&names);
+    g_autofree struct option_group *groups =
+        option_groups_of(command->default_command ? command->default_command : command);
+    g_auto(GStrv) offered = option_groups_names(groups);
+    strv_add(&offered, "--help");
+    if (command->default_command)
+        strv_add(&offered, "--version");
+    g_auto(GStrv) names = strv_new();
+    char *options = g_strjoinv(" ", offered);
     fprintf(out, "    '%s')\n        offer='%s'\n", path, options);
     free(options);
 
@@ -50,23 +49,22 @@ static void print_rules(FILE *out, const struct command *command, const char *pa
         fputs("        [[ $current == -* ]] || offer=:files\n", out);
     }
     fputs("        case $previous in\n", out);
-    for (size_t i = 0; i < groups.count; i++) {
-        for (const struct setting *option = groups.items[i].table; option->name; option++) {
-            if (!text_list_contains(&names, option->name))
+    for (size_t i = 0; groups[i].table; i++) {
+        for (const struct setting *option = groups[i].table; option->name; option++) {
+            if (!strv_has(names, option->name))
                 print_value_rule(out, option);
-            text_list_add(&names, option->name);
+            strv_add(&names, option->name);
         }
     }
-    text_list_free(&names);
     fputs("        esac ;;\n", out);
 }
 
 static void print_path(FILE *out, const struct command *command, const char *path)
 {
-    fprintf(out, "%s'%s'", command == &program_command ? "" : "|", path);
+    fprintf(out, "%s'%s'", command->default_command ? "" : "|", path);
 }
 
-static void print_shared_function(FILE *out)
+static void print_shared_function(FILE *out, const struct command *program)
 {
     fputs("# Sets $offer from $current, $previous and the earlier words, which are the arguments.\n"
           "_collatzbench_offer() {\n"
@@ -74,21 +72,21 @@ static void print_shared_function(FILE *out)
           "    for word in \"$@\"; do\n"
           "        case \"$typed $word\" in\n        ",
           out);
-    package_visit_commands(out, print_path);
+    package_visit_commands(out, program, print_path);
     fputs(") typed=\"$typed $word\" ;;\n"
           "        *) break ;;\n"
           "        esac\n"
           "    done\n"
           "    case $typed in\n",
           out);
-    package_visit_commands(out, print_rules);
+    package_visit_commands(out, program, print_rules);
     fputs("    esac\n}\n\n", out);
 }
 
-void completion_print_bash(FILE *out)
+void completion_print_bash(FILE *out, const struct command *program)
 {
     fputs("# shellcheck shell=bash\n", out);
-    print_shared_function(out);
+    print_shared_function(out, program);
     fputs("_collatzbench() {\n"
           "    local current=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]}\n"
           "    local offer listed=''\n"
@@ -108,10 +106,10 @@ void completion_print_bash(FILE *out)
           out);
 }
 
-void completion_print_zsh(FILE *out)
+void completion_print_zsh(FILE *out, const struct command *program)
 {
     fputs("#compdef collatzbench\n", out);
-    print_shared_function(out);
+    print_shared_function(out, program);
     fputs("_collatzbench() {\n"
           "    local offer previous=${words[CURRENT - 1]}\n"
           "    compset -P '--[^=]#=' && previous=${IPREFIX%=}\n"

@@ -1,8 +1,7 @@
 /* Writes the man page, in roff. */
 #include "tools/program/package/package.h"
 
-#include "tools/program/package/version.h"
-#include "workloads/support/memory.h"
+#include "tools/program/build_info/version.h"
 
 #include <stdlib.h>
 
@@ -28,10 +27,9 @@ static void print_line(FILE *out, const char *before, char *text, const char *af
 
 static void print_options(FILE *out, const struct command *command)
 {
-    struct option_groups groups = option_groups_of(command);
-    for (const struct option_group *group = groups.items;
-         group != END_OF(groups.items, groups.count); group++) {
-        if (group->of_run && command != &run_command) {
+    g_autofree struct option_group *groups = option_groups_of(command);
+    for (const struct option_group *group = groups; group->table; group++) {
+        if (group->of_run && command->options) {
             fputs(".PP\nIt also takes the options of \\fBcollatzbench run\\fR.\n", out);
             return;
         }
@@ -47,36 +45,33 @@ static void print_options(FILE *out, const struct command *command)
 
 static void print_command(FILE *out, const struct command *command, const char *path)
 {
-    if (command == &program_command) {
+    if (command->default_command) {
         print_line(out, ".SH SYNOPSIS\n\\fB", help_usage(command, path), "\\fR\n.SH DESCRIPTION");
     } else {
         print_line(out, ".SS ", help_usage(command, path), "");
         print_line(out, "", text_copy(command->summary), ".");
     }
-    struct text_list lines = {0};
-    help_paragraphs(command, &lines);
-    for (size_t i = 0; i < lines.count; i++)
-        print_line(out, i || command != &program_command ? ".PP\n" : "", text_copy(lines.items[i]),
-                   "");
-    text_list_free(&lines);
+    g_auto(GStrv) lines = help_paragraphs(command);
+    for (size_t i = 0; lines[i]; i++)
+        print_line(out, i || !command->default_command ? ".PP\n" : "", text_copy(lines[i]), "");
     print_options(out, command);
     if (command->examples) {
-        text_list_split(&lines, command->examples, '\n');
+        g_strfreev(lines);
+        lines = text_split(command->examples, '\n');
         fputs(".PP\n\\fIExamples:\\fR\n", out);
-        for (size_t i = 0; i < lines.count; i++)
-            print_line(out, ".IP \"\" 2\n", text_copy(lines.items[i]), "");
-        text_list_free(&lines);
+        for (size_t i = 0; lines[i]; i++)
+            print_line(out, ".IP \"\" 2\n", text_copy(lines[i]), "");
     }
-    if (command == &program_command)
+    if (command->default_command)
         fputs(".SH COMMANDS\n", out);
 }
 
-void manual_print(FILE *out)
+void manual_print(FILE *out, const struct command *program)
 {
     fprintf(out, ".TH COLLATZBENCH 1 \"\" \"collatzbench %s\" \"User Commands\"\n.nh\n.ad l\n",
             program_version);
-    print_line(out, ".SH NAME\ncollatzbench \\- ", text_copy(program_command.summary), "");
-    package_visit_commands(out, print_command);
+    print_line(out, ".SH NAME\ncollatzbench \\- ", text_copy(program->summary), "");
+    package_visit_commands(out, program, print_command);
     fputs(".SH EXIT STATUS\n"
           ".TP\n0\nDone and verified.\n"
           ".TP\n1\nA run or a check failed.\n"

@@ -14,20 +14,20 @@ static void visit_from(FILE *out, const struct command *command, const char *pat
     }
 }
 
-void package_visit_commands(FILE *out, command_visitor *visit)
+void package_visit_commands(FILE *out, const struct command *program, command_visitor *visit)
 {
-    visit_from(out, &program_command, program_command.name, visit);
+    visit_from(out, program, program->name, visit);
 }
 
 static int generate(const struct invocation *invocation)
 {
-    const char *what = invocation->operands.items[0];
+    const char *what = invocation->operands[0];
     if (text_same_name(what, "man"))
-        manual_print(stdout);
+        manual_print(stdout, invocation->program);
     else if (text_same_name(what, "bash"))
-        completion_print_bash(stdout);
+        completion_print_bash(stdout, invocation->program);
     else if (text_same_name(what, "zsh"))
-        completion_print_zsh(stdout);
+        completion_print_zsh(stdout, invocation->program);
     else
         return command_error(EXIT_USAGE, "'%s' is not one of man, bash, zsh", what);
     return EXIT_OK;

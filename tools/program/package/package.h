@@ -4,12 +4,12 @@
 
 #include "tools/program/cli/help.h"
 
-void manual_print(FILE *out);
-void completion_print_bash(FILE *out);
-void completion_print_zsh(FILE *out);
+void manual_print(FILE *out, const struct command *program);
+void completion_print_bash(FILE *out, const struct command *program);
+void completion_print_zsh(FILE *out, const struct command *program);
 
 /* Calls `visit` for the program and for every command below it, parents first. */
 typedef void command_visitor(FILE *out, const struct command *command, const char *path);
-void package_visit_commands(FILE *out, command_visitor *visit);
+void package_visit_commands(FILE *out, const struct command *program, command_visitor *visit);
 
 #endif

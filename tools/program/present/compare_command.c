@@ -233,7 +233,7 @@ static int compare_main(const struct invocation *invocation)
     if (comparison.threshold_percent >= 100)
         return command_error(EXIT_USAGE, "--threshold is a loss of speed, so less than 100%%");
 
-    char *const *paths = invocation->operands.items;
+    char *const *paths = invocation->operands;
     json_t *a = results_load(paths[0], &why);
     json_t *b = a ? results_load(paths[1], &why) : NULL;
     if (!b) {

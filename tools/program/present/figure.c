@@ -1,7 +1,7 @@
 /* Writes a figure's data and script, and has gnuplot draw it. */
 #include "tools/program/present/figure.h"
 
-#include "tools/program/package/resource.h"
+#include "tools/program/build_info/resource.h"
 #include "tools/program/present/format.h"
 #include "tools/program/present/output.h"
 #include "workloads/support/file.h"
@@ -234,10 +234,10 @@ void figure_discard(struct figure *figure)
 
 bool figures_list(const char *directory, struct text_list *names, struct failure *why)
 {
-    struct text_list files = {0};
+    g_auto(GStrv) files = strv_new();
     bool listed = directory_list(directory, &files, why);
-    for (size_t i = 0; i < files.count; i++) {
-        char *file = files.items[i];
+    for (size_t i = 0; files[i]; i++) {
+        char *file = files[i];
         char *path = path_join(directory, file);
         if (text_ends_with(file, ".gp") && output_is_signed(path, FIGURE_SIGNATURE)) {
             *strrchr(file, '.') = '\0';
@@ -245,7 +245,6 @@ bool figures_list(const char *directory, struct text_list *names, struct failure
         }
         free(path);
     }
-    text_list_free(&files);
     return listed;
 }
 

@@ -10,6 +10,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+extern const struct command plot_command, report_command;
+
 struct redraw_options {
     const char *out;
     bool markdown;
@@ -69,7 +71,7 @@ static char *prepare_directory(const struct invocation *invocation, const json_t
                                struct failure *why)
 {
     const struct redraw_options *options = invocation->options;
-    const char *only = invocation->operands.count == 1 ? invocation->operands.items[0] : NULL;
+    const char *only = g_strv_length(invocation->operands) == 1 ? invocation->operands[0] : NULL;
     if (!options->out && only && path_is_directory(only))
         return text_copy(only);
 
@@ -109,8 +111,8 @@ static int redraw_main(const struct invocation *invocation)
     if (options->json && options->markdown)
         return command_error(EXIT_USAGE, "--json and --markdown exclude each other");
     struct failure why;
-    json_t *document = results_load_merged((const char *const *)invocation->operands.items,
-                                           invocation->operands.count, &why);
+    json_t *document = results_load_merged((const char *const *)invocation->operands,
+                                           g_strv_length(invocation->operands), &why);
     if (!document)
         return command_error(EXIT_USAGE, "%s", why.text);
 

@@ -1,7 +1,7 @@
 /* Writes report.html. */
 #include "tools/program/present/report.h"
 
-#include "tools/program/package/resource.h"
+#include "tools/program/build_info/resource.h"
 #include "tools/program/present/figure.h"
 #include "tools/program/present/format.h"
 #include "tools/program/present/output.h"

@@ -1,8 +1,6 @@
 /* Turns lists of settings into axes. */
 #include "tools/program/run/axes.h"
 
-#include "workloads/support/memory.h"
-
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -21,19 +19,19 @@ static uint64_t range_step_last(struct range range, uint64_t step, uint64_t step
     return range.first + (uint64_t)fmax(1, round(starts / unit) * unit) - 1;
 }
 
-static void add_steps(struct range range, uint64_t steps, struct text_list *values)
+static void add_steps(struct range range, uint64_t steps, GStrv *values)
 {
     for (uint64_t step = 1, previous = 0; step <= steps; step++) {
         uint64_t last = range_step_last(range, step, steps);
         if (last > previous)
-            text_list_take(values, text_format("%" PRIu64 ":%" PRIu64, range.first, last));
+            strv_take(values, g_strdup_printf("%" PRIu64 ":%" PRIu64, range.first, last));
         previous = last;
     }
 }
 
 static struct axis *add_axis(struct axes *axes, size_t count)
 {
-    axes->items = memory_resize(axes->items, axes->count + 1, sizeof *axes->items);
+    axes->items = g_realloc_n(axes->items, axes->count + 1, sizeof *axes->items);
     axes->items[axes->count] = (struct axis){.count = count};
     return &axes->items[axes->count++];
 }
@@ -42,21 +40,22 @@ static bool collect_setting(const struct run_options *options, struct run_case *
                             enum case_part part, const struct setting *setting, struct axes *axes,
                             struct failure *why)
 {
-    struct text_list given = {0}, values = {0};
+    g_auto(GStrv) given = strv_new();
+    g_auto(GStrv) values = strv_new();
     bool valid = run_options_values(options, setting, &given, why);
-    if (given.count == 0 && setting->kind == SETTING_RANGE)
-        text_list_add(&given, setting->preset);
-    for (size_t i = 0; valid && i < given.count; i++) {
-        valid = setting_parse(setting, given.items[i], case_values(blank, part), why);
+    if (!*given && setting->kind == SETTING_RANGE)
+        strv_add(&given, setting->preset);
+    for (size_t i = 0; valid && given[i]; i++) {
+        valid = setting_parse(setting, given[i], case_values(blank, part), why);
         if (valid && setting->kind == SETTING_RANGE)
             add_steps(*(const struct range *)setting_field(setting, case_values(blank, part)),
                       options->steps, &values);
         else
-            text_list_add(&values, given.items[i]);
+            strv_add(&values, given[i]);
     }
-    text_list_free(&given);
-    if (values.count)
-        *add_axis(axes, 0) = (struct axis){part, setting, values, values.count, 0};
+    if (*values)
+        *add_axis(axes, 0) =
+            (struct axis){part, setting, g_strdupv(values), g_strv_length(values), 0};
     return valid;
 }
 
@@ -67,9 +66,9 @@ bool axes_collect(const struct run_options *options, struct run_case *blank, str
     for (enum case_part part = 0; part < CASE_PARTS; part++) {
         if (part == PART_WORKLOAD) {
             axes->journal_axis = axes->count;
-            add_axis(axes, blank->workload->uses_store ? options->journal_fs.count : 1);
+            add_axis(axes, blank->workload->uses_store ? g_strv_length(options->journal_fs) : 1);
             axes->target_axis = axes->count;
-            add_axis(axes, options->fs.count);
+            add_axis(axes, g_strv_length(options->fs));
         }
         for (const struct setting *row = case_table(blank, part); row && row->name; row++)
             if (strcmp(row->name, "workload") != 0 &&
@@ -82,7 +81,7 @@ bool axes_collect(const struct run_options *options, struct run_case *blank, str
 void axes_free(struct axes *axes)
 {
     for (size_t i = 0; i < axes->count; i++)
-        text_list_free(&axes->items[i].values);
+        g_strfreev(axes->items[i].values);
     free(axes->items);
 }
 
@@ -96,7 +95,8 @@ double axes_combinations(const struct axes *axes)
 
 bool axes_advance(struct axes *axes)
 {
-    for (struct axis *axis = axes->items; axis != END_OF(axes->items, axes->count); axis++) {
+    for (size_t i = 0; i < axes->count; i++) {
+        struct axis *axis = &axes->items[i];
         if (++axis->at < axis->count)
             return true;
         axis->at = 0;

@@ -8,7 +8,7 @@
 struct axis {
     enum case_part part;
     const struct setting *setting; /* NULL for the two axes of targets */
-    struct text_list values;
+    GStrv values;
     size_t count, at;
 };
 

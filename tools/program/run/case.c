@@ -2,7 +2,6 @@
 #include "tools/program/run/plan.h"
 
 #include "workloads/stores/settings.h"
-#include "workloads/support/memory.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -35,11 +34,10 @@ static const char *target_name(const struct target *target)
 void case_identify(struct run_case *run_case)
 {
     json_t *identity = run_case->identity = json_object();
-    char *names = NULL;
+    g_autoptr(GString) names = g_string_new("");
     for (size_t i = 0; i < run_case->target_count; i++)
-        text_append(&names, "%s%s", i ? " + " : "", target_name(&run_case->targets[i]));
-    json_set_text(identity, "fs", names);
-    free(names);
+        g_string_append_printf(names, "%s%s", i ? " + " : "", target_name(&run_case->targets[i]));
+    json_set_text(identity, "fs", names->str);
     if (run_case->journal)
         json_set_text(identity, "journal-fs", target_name(run_case->journal));
 
@@ -48,33 +46,33 @@ void case_identify(struct run_case *run_case)
         for (const struct setting *row = case_table(run_case, part); row && row->name; row++) {
             if (!setting_applies(row, values))
                 continue;
-            char *text = setting_format(row, values);
+            g_autofree char *text = setting_format(row, values);
             json_set_text(identity, row->name, text);
-            free(text);
         }
     }
 }
 
 char *case_describe(const struct run_case *run_case, const json_t *selected)
 {
-    char *text = text_copy("");
+    GString *text = g_string_new("");
     const char *name;
     json_t *value;
     json_object_foreach (run_case->identity, name, value) {
         if (json_object_get(selected, name))
-            text_append(&text, "%s%s %s", *text ? ", " : "", name, json_string_value(value));
+            g_string_append_printf(text, "%s%s %s", text->len ? ", " : "", name,
+                                   json_string_value(value));
     }
-    return text;
+    return g_string_free(text, false);
 }
 
-void case_prepare(const struct run_case *run_case, const struct text_list *directories,
-                  uint64_t seed, struct prepared_trial *prepared)
+void case_prepare(const struct run_case *run_case, GStrv directories, uint64_t seed,
+                  struct prepared_trial *prepared)
 {
     size_t count = run_case->target_count;
-    struct trial_target *targets = memory_allocate(count, sizeof *targets);
+    struct trial_target *targets = g_malloc0_n(count, sizeof *targets);
     for (size_t i = 0; i < count; i++) {
         const struct target *target = &run_case->targets[i];
-        targets[i].directory = directories ? directories->items[i] : target->path;
+        targets[i].directory = directories ? directories[i] : target->path;
         targets[i].label = target_name(target);
     }
     *prepared = (struct prepared_trial){
@@ -95,7 +93,7 @@ void case_prepare(const struct run_case *run_case, const struct text_list *direc
     snprintf(prepared->config.directory, PATH_MAX, "%s", targets[0].directory);
     if (run_case->journal)
         snprintf(prepared->config.journal_directory, PATH_MAX, "%s",
-                 directories ? directories->items[count] : run_case->journal->path);
+                 directories ? directories[count] : run_case->journal->path);
 }
 
 void prepared_trial_free(struct prepared_trial *prepared)

@@ -3,7 +3,6 @@
 
 #include "workloads/support/clock.h"
 #include "workloads/support/file.h"
-#include "workloads/support/memory.h"
 #include "workloads/support/random.h"
 
 #include <inttypes.h>
@@ -35,24 +34,26 @@ static json_t *exact_to_json(const char *text)
 /* Allocated; "" if `saved` is neither form. */
 static char *exact_from_json(const json_t *saved)
 {
-    char *text = text_copy(json_is_string(saved) ? json_string_value(saved) : "");
+    GString *text = g_string_new(json_is_string(saved) ? json_string_value(saved) : "");
     for (size_t i = 0; i < json_array_size(saved); i++)
-        text_append(&text, "%c", (int)json_integer_value(json_array_get(saved, i)));
-    return text;
+        g_string_append_c(text, (char)json_integer_value(json_array_get(saved, i)));
+    return g_string_free(text, false);
 }
 
-static json_t *texts_to_json(const struct text_list *texts)
+static json_t *texts_to_json(GStrv texts)
 {
     json_t *array = json_array();
-    for (size_t i = 0; i < texts->count; i++)
-        json_array_append_new(array, exact_to_json(texts->items[i]));
+    for (size_t i = 0; texts[i]; i++)
+        json_array_append_new(array, exact_to_json(texts[i]));
     return array;
 }
 
-static void texts_from_json(const json_t *array, struct text_list *texts)
+static GStrv texts_from_json(const json_t *array)
 {
+    GStrv texts = g_new0(char *, json_array_size(array) + 1);
     for (size_t i = 0; i < json_array_size(array); i++)
-        text_list_take(texts, exact_from_json(json_array_get(array, i)));
+        texts[i] = exact_from_json(json_array_get(array, i));
+    return texts;
 }
 
 static json_t *identities(const struct plan *plan)
@@ -65,11 +66,11 @@ static json_t *identities(const struct plan *plan)
 
 void logbook_begin(struct logbook *logbook, const struct plan *plan, const json_t *extra)
 {
-    char *here = getcwd(NULL, 0);
-    char *token = text_format("%08" PRIx32,
-                              (uint32_t)random_mix(clock_now_ns() ^ ((uint64_t)getpid() << 40)));
+    g_autofree char *here = getcwd(NULL, 0);
+    g_autofree char *token = g_strdup_printf(
+        "%08" PRIx32, (uint32_t)random_mix(clock_now_ns() ^ ((uint64_t)getpid() << 40)));
     json_t *saved = logbook->saved = json_pack("{si}", "schema", PLAN_SCHEMA);
-    json_object_set_new(saved, "arguments", texts_to_json(&plan->options->arguments));
+    json_object_set_new(saved, "arguments", texts_to_json(plan->options->arguments));
     json_object_set_new(saved, "working_directory", exact_to_json(here ? here : ""));
     json_set_count(saved, "cpus", plan->cpus);
     json_set_text(saved, "token", token);
@@ -78,19 +79,15 @@ void logbook_begin(struct logbook *logbook, const struct plan *plan, const json_
     json_decref(first_target);
     json_object_set_new(saved, "cases", identities(plan));
     json_object_set_new(saved, "extra", extra ? json_deep_copy(extra) : json_object());
-    free(here);
-    free(token);
 }
 
 static bool save(const struct logbook *logbook, struct failure *why)
 {
     if (!logbook->directory)
         return true;
-    char *path = path_join(logbook->directory, PLAN_FILE);
-    char *text = json_dumps(logbook->saved, JSON_INDENT(1));
+    g_autofree char *path = g_build_filename(logbook->directory, PLAN_FILE, NULL);
+    g_autofree char *text = json_dumps(logbook->saved, JSON_INDENT(1));
     bool saved = text ? file_replace(path, text, strlen(text), why) : failed(why, "out of memory");
-    free(text);
-    free(path);
     return saved;
 }
 
@@ -112,29 +109,29 @@ static bool lock(struct logbook *logbook, struct failure *why)
 
 static bool could_be_overwritten(const char *name)
 {
-    static const char *const names[] = {PLAN_FILE, "results.json", "results.csv", "report.html"};
+    static const char *const names[] = {PLAN_FILE, "results.json", "results.csv", "report.html",
+                                        "summary.csv"};
     static const char *const endings[] = {".svg", ".png", ".dat", ".gp", ".fio", ".perfetto.json"};
-    bool could = text_starts_with(name, "trace") && text_ends_with(name, ".csv");
-    for (size_t i = 0; i < COUNT_OF(names); i++)
+    bool could = g_str_has_prefix(name, "trace") && g_str_has_suffix(name, ".csv");
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
         could |= strcmp(name, names[i]) == 0;
-    for (size_t i = 0; i < COUNT_OF(endings); i++)
-        could |= text_ends_with(name, endings[i]);
+    for (size_t i = 0; i < G_N_ELEMENTS(endings); i++)
+        could |= g_str_has_suffix(name, endings[i]);
     return could;
 }
 
 static bool check_vacant(const char *directory, struct failure *why)
 {
-    struct text_list names = {0};
+    g_auto(GStrv) names = strv_new();
     bool vacant = directory_list(directory, &names, why);
-    if (text_list_contains(&names, PLAN_FILE))
+    if (strv_has(names, PLAN_FILE))
         vacant = failed(why, "%s holds an earlier run; name another directory, or use --resume",
                         directory);
-    for (size_t i = 0; vacant && i < names.count; i++)
-        if (could_be_overwritten(names.items[i]))
+    for (size_t i = 0; vacant && names[i]; i++)
+        if (could_be_overwritten(names[i]))
             vacant =
                 failed(why, "%s holds %s, which the run might overwrite; name another directory",
-                       directory, names.items[i]);
-    text_list_free(&names);
+                       directory, names[i]);
     return vacant;
 }
 
@@ -152,13 +149,12 @@ static char *create_dated(struct failure *why)
     if (!directory_create("results", why))
         return NULL;
     for (unsigned attempt = 1;; attempt++) {
-        char *path = attempt == 1 ? text_format("results/%s", date)
-                                  : text_format("results/%s_%u", date, attempt);
+        g_autofree char *path = attempt == 1 ? g_strdup_printf("results/%s", date)
+                                             : g_strdup_printf("results/%s_%u", date, attempt);
         if (mkdir(path, 0777) == 0)
-            return path;
+            return g_steal_pointer(&path);
         bool taken = errno == EEXIST;
         failure_set(why, errno, "cannot create the directory %s", path);
-        free(path);
         if (!taken)
             return NULL;
     }
@@ -169,7 +165,7 @@ bool logbook_create(struct logbook *logbook, const char *out, struct failure *wh
     if (!out)
         logbook->directory = create_dated(why);
     else if (directory_create(out, why))
-        logbook->directory = text_copy(out);
+        logbook->directory = g_strdup(out);
     if (logbook->directory && lock(logbook, why) && check_vacant(logbook->directory, why) &&
         save(logbook, why))
         return true;
@@ -178,12 +174,11 @@ bool logbook_create(struct logbook *logbook, const char *out, struct failure *wh
 
 static bool load(struct logbook *logbook, const char *path, struct failure *why)
 {
-    char *raw = file_read(path, NULL, why);
+    g_autofree char *raw = file_read(path, NULL, why);
     if (!raw)
         return false;
     json_error_t error;
-    logbook->saved = json_loads(raw + (text_starts_with(raw, "\xef\xbb\xbf") ? 3 : 0), 0, &error);
-    free(raw);
+    logbook->saved = json_loads(raw + (g_str_has_prefix(raw, "\xef\xbb\xbf") ? 3 : 0), 0, &error);
     if (!logbook->saved)
         return failed(why, "%s:%d: %s", path, error.line, error.text);
     if (json_get_count(logbook->saved, "schema") > PLAN_SCHEMA)
@@ -198,19 +193,17 @@ bool logbook_open(struct logbook *logbook, const char *directory, struct failure
     logbook->directory = realpath(directory, NULL);
     if (!logbook->directory)
         return failed_errno(why, "--resume: cannot use %s", directory);
-    char *path = path_join(logbook->directory, PLAN_FILE);
+    g_autofree char *path = g_build_filename(logbook->directory, PLAN_FILE, NULL);
     bool opened = lock(logbook, why) && load(logbook, path, why);
-    free(path);
-    char *home = exact_from_json(json_object_get(logbook->saved, "working_directory"));
+    g_autofree char *home = exact_from_json(json_object_get(logbook->saved, "working_directory"));
     if (opened && chdir(home) != 0)
         opened = failed_errno(why, "cannot return to the run's working directory %s", home);
-    free(home);
     return opened || failed_while(why, "--resume");
 }
 
-void logbook_arguments(const struct logbook *logbook, struct text_list *arguments)
+GStrv logbook_arguments(const struct logbook *logbook)
 {
-    texts_from_json(json_object_get(logbook->saved, "arguments"), arguments);
+    return texts_from_json(json_object_get(logbook->saved, "arguments"));
 }
 
 bool logbook_matches(const struct logbook *logbook, const struct plan *plan, struct failure *why)
@@ -233,17 +226,15 @@ bool logbook_set_bookmark(struct logbook *logbook, const struct bookmark *bookma
     json_t *current = json_child_object(logbook->saved, "current");
     json_set_count(current, "case", bookmark->case_index);
     json_set_count(current, "round", bookmark->round);
-    json_object_set_new(current, "directories", texts_to_json(&bookmark->directories));
+    json_object_set_new(current, "directories", texts_to_json(bookmark->directories));
     return save(logbook, why);
 }
 
 struct bookmark logbook_bookmark(const struct logbook *logbook)
 {
     const json_t *current = json_object_get(logbook->saved, "current");
-    struct bookmark bookmark = {
-        json_get_count(current, "case"), json_get_count(current, "round"), {0}};
-    texts_from_json(json_object_get(current, "directories"), &bookmark.directories);
-    return bookmark;
+    return (struct bookmark){json_get_count(current, "case"), json_get_count(current, "round"),
+                             texts_from_json(json_object_get(current, "directories"))};
 }
 
 void logbook_close(struct logbook *logbook)

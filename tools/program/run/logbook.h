@@ -28,7 +28,7 @@ bool logbook_check_out(const char *out, struct failure *why);
 
 /* For --resume. Also changes to the run's working directory, so that its paths mean the same. */
 bool logbook_open(struct logbook *logbook, const char *directory, struct failure *why);
-void logbook_arguments(const struct logbook *logbook, struct text_list *arguments);
+GStrv logbook_arguments(const struct logbook *logbook);
 bool logbook_matches(const struct logbook *logbook, const struct plan *plan, struct failure *why);
 
 const char *logbook_token(const struct logbook *logbook);
@@ -37,7 +37,7 @@ const char *logbook_token(const struct logbook *logbook);
 struct bookmark {
     size_t case_index;
     uint64_t round;
-    struct text_list directories; /* empty if there is none */
+    GStrv directories; /* NULL or empty if there is none */
 };
 
 bool logbook_set_bookmark(struct logbook *logbook, const struct bookmark *bookmark,

@@ -1,6 +1,8 @@
 /* Declares and reads the options of `run`. */
 #include "tools/program/run/options.h"
 
+#include "tools/program/run/run.h"
+#include "workloads/stores/settings.h"
 #include "workloads/workload.h"
 
 #include <stdlib.h>
@@ -83,9 +85,33 @@ const struct setting case_settings_table[] = {
     {0},
 };
 
+static void add_group(GArray *groups, const char *title, const struct setting *table,
+                      bool of_main_job)
+{
+    if (table && table->name)
+        g_array_append_vals(
+            groups, &(struct option_group){g_intern_string(title), table, true, of_main_job}, 1);
+}
+
+const struct option_group *run_option_groups(void)
+{
+    static GArray *groups;
+    if (groups)
+        return (const void *)groups->data;
+    groups = g_array_new(true, true, sizeof(struct option_group));
+    add_group(groups, "Options of a run", run_options_table, true);
+    add_group(groups, "Settings of every workload", case_settings_table, true);
+    add_group(groups, "Settings of the engine", store_settings_table, true);
+    for (size_t i = 0; workloads[i]; i++) {
+        g_autofree char *title = g_strconcat("Settings of --workload ", workloads[i]->name, NULL);
+        add_group(groups, title, workloads[i]->settings, i == 0);
+    }
+    return (const void *)groups->data;
+}
+
 char *argument_name(const char *argument)
 {
-    return text_format("%.*s", (int)strcspn(argument + 2, "="), argument + 2);
+    return g_strdup_printf("%.*s", (int)strcspn(argument + 2, "="), argument + 2);
 }
 
 const char *argument_value(const char *argument)
@@ -109,35 +135,32 @@ bool run_options_parse(const char *const *words, struct run_options *options, st
     *options = (struct run_options){0};
     settings_preset(run_options_table, options);
     struct invocation invocation;
-    bool parsed = invocation_parse(&run_command, words, &invocation, why);
-    options->arguments = invocation.run_arguments;
-    invocation.run_arguments = (struct text_list){0};
+    bool parsed = invocation_parse(&(struct command){.run_options = run_option_groups}, words,
+                                   &invocation, why);
+    options->arguments = g_steal_pointer(&invocation.run_arguments);
     invocation_free(&invocation);
 
-    for (size_t i = 0; parsed && i < options->arguments.count; i++) {
-        char *name = argument_name(options->arguments.items[i]);
-        const char *value = argument_value(options->arguments.items[i]);
+    for (size_t i = 0; parsed && options->arguments[i]; i++) {
+        g_autofree char *name = argument_name(options->arguments[i]);
+        const char *value = argument_value(options->arguments[i]);
         const struct setting *option = setting_find(run_options_table, name);
         if (!*value)
             parsed = failed(why, "--%s needs a value", name);
         else if (option)
             parsed = setting_parse(option, value, options, why);
-        free(name);
     }
     if (!parsed || !parse_repeat(options, why))
         return false;
-    if (options->fs.count == 0)
-        text_list_add(&options->fs, ".");
-    if (options->journal_fs.count == 0)
-        text_list_add(&options->journal_fs, JOURNAL_BESIDE);
-    if (options->fs_labels.count && options->fs_labels.count != options->fs.count)
+    if (!*options->fs)
+        strv_add(&options->fs, ".");
+    if (!*options->journal_fs)
+        strv_add(&options->journal_fs, JOURNAL_BESIDE);
+    GStrv labels = options->fs_labels;
+    if (*labels && g_strv_length(labels) != g_strv_length(options->fs))
         return failed(why, "give one --fs-label for each --fs, or none");
-    for (size_t i = 0; i < options->fs_labels.count; i++) {
-        struct text_list earlier = {options->fs_labels.items, i};
-        if (text_list_contains(&earlier, options->fs_labels.items[i]))
-            return failed(why, "--fs-label: two targets are called '%s'",
-                          options->fs_labels.items[i]);
-    }
+    for (; *labels; labels++)
+        if (strv_has(labels + 1, *labels))
+            return failed(why, "--fs-label: two targets are called '%s'", *labels);
     return !(options->json && options->markdown) ||
            failed(why, "--json and --markdown both want stdout; choose one");
 }
@@ -145,17 +168,15 @@ bool run_options_parse(const char *const *words, struct run_options *options, st
 void run_options_free(struct run_options *options)
 {
     settings_free(run_options_table, options);
-    text_list_free(&options->arguments);
+    g_strfreev(options->arguments);
 }
 
-void list_split(const char *list, struct text_list *items)
+void list_split(const char *list, GStrv *items)
 {
-    struct text_list pieces = {0};
-    text_list_split(&pieces, list, ',');
-    for (size_t i = 0; i < pieces.count; i++)
-        if (*pieces.items[i] || i == 0 || i + 1 < pieces.count)
-            text_list_add(items, pieces.items[i]);
-    text_list_free(&pieces);
+    g_auto(GStrv) pieces = text_split(list, ',');
+    for (size_t i = 0; pieces[i]; i++)
+        if (*pieces[i] || i == 0 || pieces[i + 1])
+            strv_add(items, pieces[i]);
 }
 
 /* Nobody writes a list as 4,096, and silently running 4 and 96 would be a misreading. */
@@ -170,29 +191,27 @@ static bool check_ungrouped(const struct setting *setting, const char *list, str
 
 static bool argument_is(const char *argument, const char *name)
 {
-    char *own_name = argument_name(argument);
-    bool same = strcmp(own_name, name) == 0;
-    free(own_name);
-    return same;
+    g_autofree char *own_name = argument_name(argument);
+    return strcmp(own_name, name) == 0;
 }
 
 bool run_options_include(const struct run_options *options, const char *name)
 {
-    for (size_t i = 0; i < options->arguments.count; i++)
-        if (argument_is(options->arguments.items[i], name))
+    for (size_t i = 0; options->arguments[i]; i++)
+        if (argument_is(options->arguments[i], name))
             return true;
     return false;
 }
 
 bool run_options_values(const struct run_options *options, const struct setting *setting,
-                        struct text_list *values, struct failure *why)
+                        GStrv *values, struct failure *why)
 {
-    for (size_t i = 0; i < options->arguments.count; i++) {
-        if (!argument_is(options->arguments.items[i], setting->name))
+    for (size_t i = 0; options->arguments[i]; i++) {
+        if (!argument_is(options->arguments[i], setting->name))
             continue;
-        const char *value = argument_value(options->arguments.items[i]);
+        const char *value = argument_value(options->arguments[i]);
         if (setting->kind == SETTING_RANGE || setting->kind == SETTING_TEXT)
-            text_list_add(values, value);
+            strv_add(values, value);
         else if (check_ungrouped(setting, value, why))
             list_split(value, values);
         else

@@ -9,7 +9,7 @@
 #define JOURNAL_BESIDE "beside"
 
 struct run_options {
-    struct text_list fs, fs_labels, journal_fs;
+    GStrv fs, fs_labels, journal_fs;
     uint64_t steps;
     const char *repeat;
     uint64_t warmup;
@@ -19,8 +19,8 @@ struct run_options {
     bool keep, trace, allow_system_changes;
     bool dry_run, json, markdown, quiet, no_plot;
 
-    uint64_t repeats;           /* `repeat` as a number; 0 is auto */
-    struct text_list arguments; /* all that was given, each as "--name=value" */
+    uint64_t repeats; /* `repeat` as a number; 0 is auto */
+    GStrv arguments;  /* all that was given, each as "--name=value" */
 };
 
 /* The settings that every workload has. */
@@ -43,13 +43,13 @@ char *argument_name(const char *argument);
 const char *argument_value(const char *argument);
 
 /* Adds the items of a comma-separated list, trimmed. A comma at its end is harmless. */
-void list_split(const char *list, struct text_list *items);
+void list_split(const char *list, GStrv *items);
 
 /* Whether the option was given, as opposed to having its default. */
 bool run_options_include(const struct run_options *options, const char *name);
 
 /* Adds every value that was given for a setting, with lists split. */
 bool run_options_values(const struct run_options *options, const struct setting *setting,
-                        struct text_list *values, struct failure *why);
+                        GStrv *values, struct failure *why);
 
 #endif

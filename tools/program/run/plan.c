@@ -1,8 +1,6 @@
 /* Multiplies the lists of settings out into cases, and leaves out those that make no sense. */
 #include "tools/program/run/axes.h"
 
-#include "workloads/support/memory.h"
-
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -26,15 +24,14 @@ void plan_note(struct plan *plan, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(note.text, sizeof note.text, format, arguments);
     va_end(arguments);
-    if (!text_list_contains(&plan->notes, note.text))
-        text_list_add(&plan->notes, note.text);
+    if (!strv_has(plan->notes, note.text))
+        strv_add(&plan->notes, note.text);
 }
 
 static struct run_case case_with_presets(const struct plan *plan, int workload_index)
 {
     const struct workload *workload = workloads[workload_index];
-    struct run_case made = {.workload = workload,
-                            .settings = memory_allocate(1, workload->settings_bytes)};
+    struct run_case made = {.workload = workload, .settings = g_malloc0(workload->settings_bytes)};
     for (enum case_part part = 0; part < CASE_PARTS; part++)
         settings_preset(case_table(&made, part), case_values(&made, part));
     made.common.workload = workload_index;
@@ -59,14 +56,13 @@ static bool apply_axes(struct plan *plan, const struct axes *axes, struct run_ca
                        struct failure *why)
 {
     bool buffers_given = false;
-    for (const struct axis *axis = axes->items; axis != END_OF(axes->items, axes->count); axis++) {
+    for (size_t i = 0; i < axes->count; i++) {
+        const struct axis *axis = &axes->items[i];
         if (!axis->setting)
             continue;
-        const char *text = axis->values.items[axis->at];
-        if (axis->setting->kind == SETTING_TEXT) { /* borrowed, so it must outlive the axes */
-            text_list_add(&plan->texts, text);
-            text = plan->texts.items[plan->texts.count - 1];
-        }
+        const char *text = axis->values[axis->at];
+        if (axis->setting->kind == SETTING_TEXT) /* borrowed, so it must outlive the axes */
+            text = g_intern_string(text);
         if (!setting_parse(axis->setting, text, case_values(made, axis->part), why))
             return false;
         buffers_given |= strcmp(axis->setting->name, "buffers") == 0;
@@ -79,7 +75,7 @@ static bool apply_axes(struct plan *plan, const struct axes *axes, struct run_ca
     const struct workload *workload = made->workload;
     bool spans = workload->spans_targets && workload->spans_targets(made->settings);
     made->targets = &plan->targets[spans ? 0 : axes->items[axes->target_axis].at];
-    made->target_count = spans ? plan->options->fs.count : 1;
+    made->target_count = spans ? g_strv_length(plan->options->fs) : 1;
     const struct target *journal = &plan->journals[axes->items[axes->journal_axis].at];
     made->journal = workload->uses_store && journal->path ? journal : NULL;
     return true;
@@ -90,13 +86,14 @@ static void drop_meaningless(struct builder *builder, const struct axes *axes,
                              struct run_case *made)
 {
     struct run_case defaults = case_with_presets(builder->plan, made->common.workload);
-    for (const struct axis *axis = axes->items; axis != END_OF(axes->items, axes->count); axis++) {
+    for (size_t i = 0; i < axes->count; i++) {
+        const struct axis *axis = &axes->items[i];
         const struct setting *setting = axis->setting;
         if (!setting)
             continue;
         void *values = case_values(made, axis->part);
-        char *given = setting_format(setting, values);
-        char *usual = setting_format(setting, case_values(&defaults, axis->part));
+        g_autofree char *given = setting_format(setting, values);
+        g_autofree char *usual = setting_format(setting, case_values(&defaults, axis->part));
         struct failure ignored;
         if (setting_applies(setting, values) || strcmp(given, usual) == 0) {
             json_set_bool(builder->used, setting->name, true);
@@ -113,8 +110,6 @@ static void drop_meaningless(struct builder *builder, const struct axes *axes,
             if (setting->preset)
                 setting_parse(setting, setting->preset, values, &ignored);
         }
-        free(given);
-        free(usual);
     }
     case_free(&defaults);
 }
@@ -141,10 +136,9 @@ static bool size_up(const struct plan *plan, struct run_case *made, struct failu
 
 static bool is_new(struct builder *builder, const struct run_case *made)
 {
-    char *key = json_dumps(made->identity, JSON_COMPACT);
+    g_autofree char *key = json_dumps(made->identity, JSON_COMPACT);
     bool fresh = !key || !json_object_get(builder->seen, key);
     json_set_bool(builder->seen, key, true);
-    free(key);
     return fresh;
 }
 
@@ -160,7 +154,7 @@ static bool add_combination(struct builder *builder, const struct axes *axes, in
     }
     if (going_on && is_new(builder, &made)) {
         if (size_up(plan, &made, why)) {
-            plan->cases = memory_resize(plan->cases, plan->case_count + 1, sizeof *plan->cases);
+            plan->cases = g_realloc_n(plan->cases, plan->case_count + 1, sizeof *plan->cases);
             plan->cases[plan->case_count++] = made;
             return true;
         }
@@ -197,10 +191,10 @@ static bool add_workload(struct builder *builder, const char *name, struct failu
 /* An option that no case takes is probably a mistake, and ignoring it would hide that. */
 static bool check_all_used(const struct builder *builder, struct failure *why)
 {
-    const struct text_list *arguments = &builder->plan->options->arguments;
+    GStrv arguments = builder->plan->options->arguments;
     bool used = true;
-    for (size_t i = 0; used && i < arguments->count; i++) {
-        char *name = argument_name(arguments->items[i]);
+    for (size_t i = 0; used && arguments[i]; i++) {
+        g_autofree char *name = argument_name(arguments[i]);
         const char *subject = json_get_text(builder->ignored, name);
         bool general = setting_find(run_options_table, name) && strcmp(name, "journal-fs") != 0 &&
                        strcmp(name, "steps") != 0;
@@ -210,7 +204,6 @@ static bool check_all_used(const struct builder *builder, struct failure *why)
         else if (!used)
             failure_set(why, 0, "--%s is not an option of --workload %s", name,
                         builder->plan->cases[0].workload->name);
-        free(name);
     }
     return used;
 }
@@ -242,12 +235,12 @@ static void label_cases(struct plan *plan)
     json_decref(first_values);
 }
 
-static struct target *targets_from(const struct text_list *paths, const struct text_list *labels)
+static struct target *targets_from(GStrv paths, GStrv labels)
 {
-    struct target *targets = memory_allocate(paths->count, sizeof *targets);
-    for (size_t i = 0; i < paths->count; i++) {
-        targets[i].path = paths->items[i];
-        targets[i].label = i < labels->count ? labels->items[i] : NULL;
+    struct target *targets = g_malloc0_n(g_strv_length(paths), sizeof *targets);
+    for (size_t i = 0; paths[i]; i++) {
+        targets[i].path = paths[i];
+        targets[i].label = labels && *labels ? labels[i] : NULL;
     }
     return targets;
 }
@@ -255,28 +248,27 @@ static struct target *targets_from(const struct text_list *paths, const struct t
 bool plan_build(const struct run_options *options, unsigned cpus, struct plan *plan,
                 struct failure *why)
 {
-    *plan = (struct plan){.options = options, .cpus = cpus};
-    plan->targets = targets_from(&options->fs, &options->fs_labels);
-    plan->journals = targets_from(&options->journal_fs, &(struct text_list){0});
-    for (size_t i = 0; i < options->journal_fs.count; i++)
+    *plan = (struct plan){.options = options, .cpus = cpus, .notes = strv_new()};
+    plan->targets = targets_from(options->fs, options->fs_labels);
+    plan->journals = targets_from(options->journal_fs, NULL);
+    for (size_t i = 0; options->journal_fs[i]; i++)
         if (text_same_name(plan->journals[i].path, JOURNAL_BESIDE))
             plan->journals[i].path = NULL;
 
     struct builder builder = {plan, json_object(), json_object(), json_object(), {{0}}};
     const struct setting *workload_setting = setting_find(case_settings_table, "workload");
-    struct text_list names = {0};
+    g_auto(GStrv) names = strv_new();
     bool built = run_options_values(options, workload_setting, &names, why);
-    if (names.count == 0)
-        text_list_add(&names, workload_setting->preset);
-    for (size_t i = 0; built && i < names.count; i++)
-        built = add_workload(&builder, names.items[i], why);
+    if (!*names)
+        strv_add(&names, workload_setting->preset);
+    for (size_t i = 0; built && names[i]; i++)
+        built = add_workload(&builder, names[i], why);
     if (built && plan->case_count == 0)
         built = failed(why, "%s", builder.last_refusal.text);
     built = built && check_all_used(&builder, why);
     if (built)
         label_cases(plan);
 
-    text_list_free(&names);
     json_decref(builder.seen);
     json_decref(builder.used);
     json_decref(builder.ignored);
@@ -290,7 +282,6 @@ void plan_free(struct plan *plan)
     free(plan->cases);
     free(plan->targets);
     free(plan->journals);
-    text_list_free(&plan->notes);
-    text_list_free(&plan->texts);
+    g_strfreev(plan->notes);
     json_decref(plan->varying);
 }

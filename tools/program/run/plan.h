@@ -45,9 +45,8 @@ struct plan {
     struct target *targets, *journals;
     struct run_case *cases;
     size_t case_count;
-    struct text_list notes; /* what was skipped, and why */
-    json_t *varying;        /* as keys: the options in which cases differ */
-    struct text_list texts; /* keeps alive the text that settings borrow */
+    GStrv notes;     /* what was skipped, and why */
+    json_t *varying; /* as keys: the options in which cases differ */
 };
 
 /* Looks at no target. Free the plan after a failure too. */
@@ -86,8 +85,8 @@ struct prepared_trial {
 };
 
 /* `directories` has one for each target and then the journal's, or is NULL while planning. */
-void case_prepare(const struct run_case *run_case, const struct text_list *directories,
-                  uint64_t seed, struct prepared_trial *prepared);
+void case_prepare(const struct run_case *run_case, GStrv directories, uint64_t seed,
+                  struct prepared_trial *prepared);
 void prepared_trial_free(struct prepared_trial *prepared);
 
 /* What a result says about a case before it has run: workload, engine, fs, settings, range. */

@@ -5,7 +5,6 @@
 #include "tools/program/machine/machine.h"
 #include "tools/program/machine/memory_cap.h"
 #include "workloads/support/file.h"
-#include "workloads/support/memory.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -29,9 +28,9 @@ static bool examine(struct plan *plan, struct target *target, const char *option
         return failed_while(why, "%s", option);
     if (target->filesystem.read_only)
         return failed(why, "%s: %s is on a read-only filesystem", option, target->path);
-    char *probe = directory_create_fresh(target->filesystem.path, ".collatzbench-probe-", why);
+    g_autofree char *probe =
+        directory_create_fresh(target->filesystem.path, ".collatzbench-probe-", why);
     bool writable = probe && directory_remove(probe, why);
-    free(probe);
     if (!writable)
         return failed_while(why, "%s: %s is not writable", option, target->path);
     if (!target->filesystem.preallocates)
@@ -115,8 +114,8 @@ static bool try_cap(uint64_t cap_bytes, struct failure *why)
 bool plan_check_machine(struct plan *plan, unsigned sharers, struct failure *why)
 {
     uint64_t cap_bytes = 0;
-    for (const struct run_case *one = plan->cases; one != END_OF(plan->cases, plan->case_count);
-         one++) {
+    for (size_t i = 0; i < plan->case_count; i++) {
+        const struct run_case *one = &plan->cases[i];
         if (!check_memory(plan, one, sharers, why) ||
             !check_dirty_limits(plan, &one->common, sharers, why))
             return false;
@@ -152,8 +151,8 @@ static double peak_bytes_on(const struct plan *plan, const struct target *target
     const struct run_options *options = plan->options;
     uint64_t rounds = options->warmup + (options->repeats ? options->repeats : USUAL_AUTO_REPEATS);
     double peak = 0;
-    for (const struct run_case *one = plan->cases; one != END_OF(plan->cases, plan->case_count);
-         one++) {
+    for (size_t i = 0; i < plan->case_count; i++) {
+        const struct run_case *one = &plan->cases[i];
         if (one->common.time_limit_s > 0 && !with_time_limited)
             continue;
         double bytes = bytes_on(one, target);
@@ -193,7 +192,8 @@ static void check_trace(struct plan *plan, const struct run_case *run_case)
 
 bool plan_preflight(struct plan *plan, unsigned sharers, bool resuming, struct failure *why)
 {
-    size_t target_count = plan->options->fs.count, journal_count = plan->options->journal_fs.count;
+    size_t target_count = g_strv_length(plan->options->fs),
+           journal_count = g_strv_length(plan->options->journal_fs);
     bool fine = true;
     for (size_t i = 0; fine && i < target_count; i++) {
         fine = examine(plan, &plan->targets[i], "--fs", why);
@@ -201,8 +201,8 @@ bool plan_preflight(struct plan *plan, unsigned sharers, bool resuming, struct f
     }
     for (size_t i = 0; fine && i < journal_count; i++)
         fine = examine(plan, &plan->journals[i], "--journal-fs", why);
-    for (const struct run_case *one = plan->cases;
-         fine && one != END_OF(plan->cases, plan->case_count); one++) {
+    for (size_t i = 0; fine && i < plan->case_count; i++) {
+        const struct run_case *one = &plan->cases[i];
         fine = check_abilities(one, why);
         check_trace(plan, one);
     }

@@ -34,7 +34,7 @@ static void follow_rate(struct progress *progress, uint64_t since_ns, uint64_t d
 
 /* Appends the figures, and returns the fraction done: negative if the activity has no known end. */
 static double describe(const struct progress *progress, const struct trial_status *status,
-                       uint64_t now_ns, char **text)
+                       uint64_t now_ns, GString *text)
 {
     uint64_t done = progress->last_done, goal = status->goal, deadline_ns = status->deadline_ns;
     double spent_s = seconds_from_ns(now_ns - progress->activity_ns);
@@ -47,15 +47,16 @@ static double describe(const struct progress *progress, const struct trial_statu
         left_s = fmin(left_s, fmax(0, allowed_s - spent_s));
     }
     if (fraction >= 0)
-        text_append(text, " %3.0f%%", floor(100 * fraction));
+        g_string_append_printf(text, " %3.0f%%", floor(100 * fraction));
     if (done && strcmp(progress->unit, "bytes") == 0)
-        text_append(text, "  %s/s", format_size((uint64_t)progress->rate_per_s).text);
+        g_string_append_printf(text, "  %s/s", format_size((uint64_t)progress->rate_per_s).text);
     else if (done)
-        text_append(text, "  %s %s/s", format_brief(progress->rate_per_s).text, progress->unit);
+        g_string_append_printf(text, "  %s %s/s", format_brief(progress->rate_per_s).text,
+                               progress->unit);
     if (left_s < 1e7)
-        text_append(text, "  %s left", format_seconds(ceil(left_s)).text);
+        g_string_append_printf(text, "  %s left", format_seconds(ceil(left_s)).text);
     else if (spent_s >= 1)
-        text_append(text, "  %s so far", format_seconds(floor(spent_s)).text);
+        g_string_append_printf(text, "  %s so far", format_seconds(floor(spent_s)).text);
     return fraction;
 }
 
@@ -64,16 +65,15 @@ static void draw_bar(const char *heading, double fraction, const char *figures)
     int room = (int)terminal_width(stderr) - 1;
     int cells = room - (int)strlen(heading) - (int)strlen(figures) - 3;
     cells = cells > BAR_CELLS ? BAR_CELLS : cells;
-    char *line = text_copy(heading);
+    g_autoptr(GString) line = g_string_new(heading);
     if (fraction >= 0 && cells >= 5) {
-        text_append(&line, " [");
+        g_string_append(line, " [");
         for (int cell = 0; cell < cells; cell++)
-            text_append(&line, "%c", cell < (int)(fraction * cells) ? '#' : '.');
-        text_append(&line, "]");
+            g_string_append_printf(line, "%c", cell < (int)(fraction * cells) ? '#' : '.');
+        g_string_append(line, "]");
     }
-    text_append(&line, "%s", figures);
-    fprintf(stderr, "\r%.*s\033[K", room, line);
-    free(line);
+    g_string_append_printf(line, "%s", figures);
+    fprintf(stderr, "\r%.*s\033[K", room, line->str);
 }
 
 void progress_update(struct progress *progress, const struct trial_status *status)
@@ -89,17 +89,16 @@ void progress_update(struct progress *progress, const struct trial_status *statu
         return;
     progress->shown_ns = now_ns;
 
-    char *figures = text_copy("");
-    double fraction = describe(progress, status, now_ns, &figures);
-    char *heading = text_format("%s %.*s", progress->position, (int)sizeof status->activity,
-                                status->interrupted ? "stopping" : status->activity);
+    g_autoptr(GString) figures = g_string_new("");
+    double fraction = describe(progress, status, now_ns, figures);
+    g_autofree char *heading =
+        g_strdup_printf("%s %.*s", progress->position, (int)sizeof status->activity,
+                        status->interrupted ? "stopping" : status->activity);
     if (bar)
-        draw_bar(heading, fraction, figures);
+        draw_bar(heading, fraction, figures->str);
     else
-        fprintf(stderr, "%s%s\n", heading, figures);
+        fprintf(stderr, "%s%s\n", heading, figures->str);
     progress->bar_shown = bar;
-    free(heading);
-    free(figures);
 }
 
 void progress_clear(struct progress *progress)

@@ -4,7 +4,6 @@
 #include "workloads/support/child.h"
 #include "workloads/support/file.h"
 #include "workloads/support/json.h"
-#include "workloads/support/memory.h"
 #include "workloads/support/number.h"
 
 #include <limits.h>
@@ -17,7 +16,7 @@
 static bool started_by_mpirun(void)
 {
     static const char *const sizes[] = {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE"};
-    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(sizes); i++) {
         struct failure ignored;
         uint64_t size;
         const char *text = getenv(sizes[i]);
@@ -30,9 +29,8 @@ static bool started_by_mpirun(void)
 /* The relay lies beside the program, in a build directory and in an installation alike. */
 static char *relay_path(struct failure *why)
 {
-    char *program = realpath("/proc/self/exe", NULL);
-    char *path = text_format("%s-mpi", program ? program : "collatzbench");
-    free(program);
+    g_autofree char *program = realpath("/proc/self/exe", NULL);
+    char *path = g_strdup_printf("%s-mpi", program ? program : "collatzbench");
     if (access(path, X_OK) == 0)
         return path;
     failure_set(why, 0,
@@ -65,27 +63,25 @@ static bool start_relay(struct ranks *ranks, const char *path, struct failure *w
 /* The relay sends nothing after a reply until it is asked again, so reading ahead is safe. */
 static json_t *receive(int socket)
 {
-    char *line = text_copy(""), piece[4096];
-    for (ssize_t got = 1; got && !text_ends_with(line, "\n");) {
+    g_autoptr(GString) line = g_string_new("");
+    char piece[4096];
+    for (ssize_t got = 1; got && !g_str_has_suffix(line->str, "\n");) {
         got = read(socket, piece, sizeof piece);
         if (got < 0 && errno != EINTR)
             break;
         if (got > 0)
-            text_append(&line, "%.*s", (int)got, piece);
+            g_string_append_len(line, piece, got);
     }
-    json_t *reply = json_loads(line, 0, NULL);
-    free(line);
-    return reply;
+    return json_loads(line->str, 0, NULL);
 }
 
 /* Takes `message`, and returns the array of all ranks' messages; NULL on failure. */
 static json_t *exchange(struct ranks *ranks, json_t *message, struct failure *why)
 {
-    char *line = json_dumps(message, JSON_COMPACT | JSON_ENCODE_ANY);
+    g_autofree char *line = json_dumps(message, JSON_COMPACT | JSON_ENCODE_ANY);
     json_decref(message);
     bool sent = line && descriptor_write(ranks->socket, line, strlen(line)) &&
                 descriptor_write(ranks->socket, "\n", 1);
-    free(line);
     json_t *reply = sent ? receive(ranks->socket) : NULL;
     json_t *messages = json_incref(json_object_get(reply, "messages"));
     if (messages) {

@@ -3,7 +3,6 @@
 #include "tools/program/run/ranks.h"
 
 #include "workloads/support/json.h"
-#include "workloads/support/memory.h"
 #include "workloads/support/text.h"
 
 #include <math.h>
@@ -25,9 +24,9 @@ static void add_sums(json_t *total, const json_t *run)
                                           "value_bytes",   "payload_bytes", "written_bytes",
                                           "journal_bytes", "database_bytes"};
     static const char *const objects[] = {"counters", "time_split_s"};
-    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
         add_number(total, numbers[i], json_object_get(run, numbers[i]));
-    for (size_t i = 0; i < COUNT_OF(objects); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(objects); i++) {
         const char *key;
         json_t *addend;
         json_object_foreach (json_object_get(run, objects[i]), key, addend)
@@ -100,7 +99,7 @@ json_t *ranks_total(json_t *runs)
                                            "phases", "timeline", "kept"};
     const json_t *model = weakest(runs);
     json_t *total = json_deep_copy(model);
-    for (size_t i = 0; i < COUNT_OF(own_only); i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(own_only); i++)
         json_object_del(total, own_only[i]);
     json_array_clear(json_object_get(total, "samples"));
     json_object_clear(json_object_get(total, "latency_us"));
@@ -108,8 +107,8 @@ json_t *ranks_total(json_t *runs)
     if (succeeded(model)) {
         add_all(total, runs, model);
     } else {
-        char *error = text_format("rank %u: %s", (unsigned)json_get_count(model, "rank"),
-                                  json_get_text(model, "error"));
+        char *error = g_strdup_printf("rank %u: %s", (unsigned)json_get_count(model, "rank"),
+                                      json_get_text(model, "error"));
         json_set_text(total, "error", error);
         free(error);
     }

@@ -1,13 +1,12 @@
 /* The `run` command: options, then plan, then trials, then results, tables and plots. */
 #include "tools/program/run/run.h"
 
+#include "tools/program/build_info/version.h"
 #include "tools/program/cli/interrupt.h"
 #include "tools/program/machine/machine.h"
-#include "tools/program/package/version.h"
 #include "tools/program/results/results.h"
 #include "tools/program/run/sweep.h"
 #include "workloads/support/file.h"
-#include "workloads/support/memory.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -31,20 +30,19 @@ static bool can_be_resumed(const struct run *run)
 static bool is_about_display(const char *name)
 {
     static const char *const names[] = {"json", "markdown", "quiet", "no-plot"};
-    for (size_t i = 0; i < COUNT_OF(names); i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
         if (strcmp(name, names[i]) == 0)
             return true;
     return false;
 }
 
-static bool check_additions(const struct text_list *arguments, struct failure *why)
+static bool check_additions(GStrv arguments, struct failure *why)
 {
     bool fine = true;
-    for (size_t i = 0; fine && i < arguments->count; i++) {
-        char *name = argument_name(arguments->items[i]);
+    for (size_t i = 0; fine && arguments[i]; i++) {
+        g_autofree char *name = argument_name(arguments[i]);
         fine = is_about_display(name) || strcmp(name, "keep") == 0 || strcmp(name, "resume") == 0 ||
                failed(why, "--resume goes on with the saved plan, so it takes no --%s", name);
-        free(name);
     }
     return fine;
 }
@@ -52,7 +50,7 @@ static bool check_additions(const struct text_list *arguments, struct failure *w
 /* A resumed run measures as it was first told to, and displays as it is told now. */
 static bool adopt_saved_options(struct run *run, struct failure *why)
 {
-    const struct text_list *added = &run->options.arguments;
+    GStrv added = run->options.arguments;
     if (run->ranks.count > 1)
         return failed(why, "--resume does not work under MPI");
     if (!check_additions(added, why) || !logbook_open(&run->logbook, run->options.resume, why))
@@ -60,21 +58,17 @@ static bool adopt_saved_options(struct run *run, struct failure *why)
     if (!can_be_resumed(run))
         return failed(why, "--resume: that run was in the lab, whose filesystems are gone");
 
-    struct text_list saved = {0}, words = {0};
-    logbook_arguments(&run->logbook, &saved);
-    for (size_t i = 0; i < saved.count; i++) {
-        char *name = text_starts_with(saved.items[i], "--") ? argument_name(saved.items[i]) : NULL;
+    g_auto(GStrv) saved = logbook_arguments(&run->logbook);
+    g_auto(GStrv) words = strv_new();
+    for (size_t i = 0; saved[i]; i++) {
+        g_autofree char *name = g_str_has_prefix(saved[i], "--") ? argument_name(saved[i]) : NULL;
         if (!name || strcmp(name, "no-plot") == 0 || !is_about_display(name))
-            text_list_add(&words, saved.items[i]);
-        free(name);
+            strv_add(&words, saved[i]);
     }
-    for (size_t i = 0; i < added->count; i++)
-        text_list_add(&words, added->items[i]);
+    for (size_t i = 0; added[i]; i++)
+        strv_add(&words, added[i]);
     run_options_free(&run->options);
-    bool parsed = run_options_parse((const char *const *)words.items, &run->options, why);
-    text_list_free(&saved);
-    text_list_free(&words);
-    return parsed;
+    return run_options_parse((const char *const *)words, &run->options, why);
 }
 
 static bool make_plan(struct run *run, struct failure *why)
@@ -94,21 +88,20 @@ static char *command_line(void)
 {
     struct failure ignored;
     size_t bytes = 0;
-    char *words = file_read("/proc/self/cmdline", &bytes, &ignored);
-    char *line = text_copy("collatzbench");
+    g_autofree char *words = file_read("/proc/self/cmdline", &bytes, &ignored);
+    GString *line = g_string_new("collatzbench");
     for (size_t at = words ? strlen(words) + 1 : 0; words && at < bytes;
          at += strlen(words + at) + 1) {
-        char *quoted = text_shell_quoted(words + at);
-        text_append(&line, " %s", quoted);
-        free(quoted);
+        g_autofree char *quoted = text_shell_quoted(words + at);
+        g_string_append_printf(line, " %s", quoted);
     }
-    free(words);
-    return line;
+    return g_string_free(line, false);
 }
 
 static json_t *new_document(const struct run *run)
 {
-    char started[32] = "", *command = command_line();
+    char started[32] = "";
+    g_autofree char *command = command_line();
     struct tm utc;
     if (gmtime_r(&(time_t){time(NULL)}, &utc))
         strftime(started, sizeof started, "%Y-%m-%dT%H:%M:%SZ", &utc);
@@ -120,19 +113,17 @@ static json_t *new_document(const struct run *run)
     json_set_text(document, "started", started);
     json_object_set_new(document, "machine", machine_to_json());
     json_object_update(document, json_object_get(run->logbook.saved, "extra"));
-    for (size_t i = 0; i < run->plan.notes.count; i++)
+    for (size_t i = 0; run->plan.notes[i]; i++)
         json_array_append_new(
             json_child_array(document, "warnings"),
-            json_pack("{ssso}", "code", "plan", "message", json_text(run->plan.notes.items[i])));
-    free(command);
+            json_pack("{ssso}", "code", "plan", "message", json_text(run->plan.notes[i])));
     return document;
 }
 
 static bool reload_document(struct run *run, struct failure *why)
 {
-    char *path = path_join(run->logbook.directory, "results.json");
+    g_autofree char *path = g_build_filename(run->logbook.directory, "results.json", NULL);
     run->document = path_exists(path) ? results_load(path, why) : new_document(run);
-    free(path);
     return run->document != NULL;
 }
 
@@ -164,8 +155,8 @@ static void show_plan(const struct run *run)
     } else if (!options->quiet) {
         plan_print(stderr, &run->plan, TABLE_TEXT);
     }
-    for (size_t i = 0; i < run->plan.notes.count; i++)
-        command_warning("%s", run->plan.notes.items[i]);
+    for (size_t i = 0; run->plan.notes[i]; i++)
+        command_warning("%s", run->plan.notes[i]);
 }
 
 static int present(const struct run *run, enum exit_code code)
@@ -183,7 +174,7 @@ static int present(const struct run *run, enum exit_code code)
         present_tables(stdout, run->document, style_of(options));
     fflush(stdout); /* main() reports a failure */
 
-    char *quoted = text_shell_quoted(directory);
+    g_autofree char *quoted = text_shell_quoted(directory);
     if (code == EXIT_INTERRUPTED && !can_be_resumed(run))
         command_error(code, "interrupted. Finished runs are saved in %s", quoted);
     else if (code == EXIT_INTERRUPTED)
@@ -193,7 +184,6 @@ static int present(const struct run *run, enum exit_code code)
     else if (!options->quiet)
         fprintf(stderr, "Results%s and report.html are in %s\n", options->no_plot ? "" : ", plots",
                 quoted);
-    free(quoted);
     return code;
 }
 
@@ -239,7 +229,7 @@ int run_execute(const struct run_request *request, struct run_outcome *outcome)
     if (outcome) {
         bool began = run.document && run.logbook.directory;
         outcome->document = began ? json_incref(run.document) : NULL;
-        outcome->directory = began ? text_copy(run.logbook.directory) : NULL;
+        outcome->directory = began ? g_strdup(run.logbook.directory) : NULL;
     }
     json_decref(run.document);
     logbook_close(&run.logbook);
@@ -292,8 +282,7 @@ bool run_check_machine(const char *const *arguments, struct failure *why)
 
 static int run_main(const struct invocation *invocation)
 {
-    struct run_request request = {.arguments =
-                                      (const char *const *)invocation->run_arguments.items};
+    struct run_request request = {.arguments = (const char *const *)invocation->run_arguments};
     return run_execute(&request, NULL);
 }
 
@@ -308,6 +297,6 @@ const struct command run_command = {
     .examples = "collatzbench --fs /mnt/xfs --range 1:40M\n"
                 "collatzbench --fs /mnt/xfs --fs /mnt/ext4 --range 10M --steps 4 --memory 512M\n"
                 "collatzbench --engine hailstone,lmdb --workers 1,4 --repeat auto",
-    .takes_run_options = true,
+    .run_options = run_option_groups,
     .main = run_main,
 };

@@ -4,6 +4,9 @@
 
 #include "tools/program/cli/command.h"
 
+/* For the `run_options` of a command that takes the options of `run` too. */
+const struct option_group *run_option_groups(void);
+
 struct run_request {
     /* The words after `collatzbench run`; ends with NULL. Every option of a case adds to its
      * list when repeated; of the others (--out, --repeat...) the later wins. */

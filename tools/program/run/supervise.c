@@ -12,7 +12,6 @@
 #include "workloads/support/child.h"
 #include "workloads/support/clock.h"
 #include "workloads/support/file.h"
-#include "workloads/support/memory.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -70,7 +69,7 @@ static void finish_readings(void *context, json_t *result)
 static struct monitor *start_monitor(const struct run_case *run_case)
 {
     size_t count = run_case->target_count;
-    const struct filesystem **filesystems = memory_allocate(count + 1, sizeof(void *));
+    const struct filesystem **filesystems = g_malloc0_n(count + 1, sizeof(void *));
     for (size_t i = 0; i < count; i++)
         filesystems[i] = &run_case->targets[i].filesystem;
     if (run_case->journal)
@@ -84,7 +83,7 @@ static bool coordinate(struct supervision *supervision, json_t *result, struct f
 {
     /* Ctrl-C reaches every process, but only the program acts on it, through the status. */
     static const int ignored[] = {SIGINT, SIGTERM, SIGHUP, SIGXFSZ};
-    for (size_t i = 0; i < COUNT_OF(ignored); i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(ignored); i++)
         signal(ignored[i], SIG_IGN);
     if (supervision->cap && !memory_cap_join(supervision->cap, why))
         return false;

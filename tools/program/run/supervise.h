@@ -10,7 +10,7 @@
 
 struct assignment {
     const struct run_case *run_case;
-    const struct text_list *directories; /* its workspace */
+    GStrv directories; /* its workspace */
     uint64_t seed;
     bool resumed;
     struct ranks *ranks;

@@ -8,7 +8,6 @@
 #include "tools/program/run/supervise.h"
 #include "tools/program/run/workspace.h"
 #include "workloads/support/clock.h"
-#include "workloads/support/memory.h"
 #include "workloads/support/random.h"
 #include "workloads/trial/trial.h"
 
@@ -110,13 +109,13 @@ static bool take_leftover(struct sweeper *sweeper, struct bookmark *trial)
     if (leftover->case_index != trial->case_index || leftover->round != trial->round)
         return false;
     if (workspace_is_ours(&sweeper->sweep->plan->cases[trial->case_index], token,
-                          &leftover->directories) &&
-        trial_can_resume(leftover->directories.items[0])) {
+                          leftover->directories) &&
+        trial_can_resume(leftover->directories[0])) {
         trial->directories = leftover->directories;
-        leftover->directories = (struct text_list){0};
+        leftover->directories = strv_new();
         return true;
     }
-    if (!workspace_remove(token, &leftover->directories, &why))
+    if (!workspace_remove(token, leftover->directories, &why))
         command_warning("%s", why.text);
     return false;
 }
@@ -125,17 +124,17 @@ static bool take_leftover(struct sweeper *sweeper, struct bookmark *trial)
 static void leave_workspace(const struct sweeper *sweeper, struct bookmark *trial, json_t *run)
 {
     struct failure why;
-    for (size_t i = 0; sweeper->options->keep && i < trial->directories.count; i++) {
-        const char *directory = trial->directories.items[i];
+    for (size_t i = 0; sweeper->options->keep && trial->directories[i]; i++) {
+        const char *directory = trial->directories[i];
         json_array_append_new(json_child_array(run, "kept"), json_text(directory));
         fprintf(stderr, "Kept %s\n", directory);
         if (!interrupt_count() && !page_cache_evict(directory, &why))
             command_warning("%s", why.text);
     }
     if (!sweeper->options->keep &&
-        !workspace_remove(logbook_token(sweeper->sweep->logbook), &trial->directories, &why))
+        !workspace_remove(logbook_token(sweeper->sweep->logbook), trial->directories, &why))
         command_warning("%s", why.text);
-    text_list_free(&trial->directories);
+    g_strfreev(trial->directories);
 }
 
 static json_t *carry_out(struct sweeper *sweeper, struct bookmark *trial, const char *position)
@@ -145,11 +144,11 @@ static json_t *carry_out(struct sweeper *sweeper, struct bookmark *trial, const 
     const struct run_case *run_case = &sweep->plan->cases[trial->case_index];
     json_t *run = begin_run(sweeper, trial);
     bool alone = sweep->plan->case_count == 1 && options->repeats == 1 && !options->warmup;
-    char *trace_name =
-        alone ? text_copy("trace") : text_format("trace-%" PRIu64, json_get_count(run, "sequence"));
+    g_autofree char *trace_name =
+        alone ? g_strdup("trace")
+              : g_strdup_printf("trace-%" PRIu64, json_get_count(run, "sequence"));
     bool traced = options->trace && case_can_be_traced(run_case) && sweep->logbook->directory;
     struct assignment assignment = {.run_case = run_case,
-                                    .directories = &trial->directories,
                                     .seed = options->seed + trial->round,
                                     .resumed = take_leftover(sweeper, trial),
                                     .ranks = sweep->ranks,
@@ -160,11 +159,12 @@ static json_t *carry_out(struct sweeper *sweeper, struct bookmark *trial, const 
     if (assignment.resumed)
         json_set_bool(run, "resumed", true);
     else
-        workspace_name(run_case, logbook_token(sweep->logbook), &trial->directories);
+        trial->directories = workspace_name(run_case, logbook_token(sweep->logbook));
+    assignment.directories = trial->directories;
 
     struct failure why;
     bool ready = logbook_set_bookmark(sweep->logbook, trial, &why) &&
-                 (assignment.resumed || workspace_create(&trial->directories, &why));
+                 (assignment.resumed || workspace_create(trial->directories, &why));
     conclude_run(run, ranks_agree(sweep->ranks, ready, &why) && supervise(&assignment, run, &why),
                  &why);
     leave_workspace(sweeper, trial, run);
@@ -172,21 +172,19 @@ static json_t *carry_out(struct sweeper *sweeper, struct bookmark *trial, const 
         conclude_run(run, false, &why);
         sweeper->broken = true;
     }
-    free(trace_name);
     return run;
 }
 
 static void tell_outcome(const struct sweep *sweep, const json_t *run, const char *position)
 {
     const char *label = sweep->plan->cases[json_get_count(run, "case")].label;
-    char *subject = text_format("%s%s%s%s", position, *label ? " " : "", label,
-                                json_object_get(run, "warmup") ? " (warm-up)" : "");
+    g_autofree char *subject = g_strdup_printf("%s%s%s%s", position, *label ? " " : "", label,
+                                               json_object_get(run, "warmup") ? " (warm-up)" : "");
     double took_s = json_get_real(run, "elapsed_s") + json_get_real(run, "close_s");
     if (has_status(run, "failed") && sweep->ranks->rank == 0)
         command_error(EXIT_FAILED, "%s failed: %s", subject, json_get_text(run, "error"));
     else if (has_status(run, "ok") && !sweep->quiet)
         fprintf(stderr, "%s: %s, verified\n", subject, format_seconds(took_s).text);
-    free(subject);
 }
 
 static void run_trial(struct sweeper *sweeper, struct bookmark *trial)
@@ -196,15 +194,14 @@ static void run_trial(struct sweeper *sweeper, struct bookmark *trial)
     size_t place;
     if (find_run(sweeper, trial, &place))
         return;
-    char *position = text_format("[%zu", json_array_size(sweeper->runs) + 1);
-    if (options->repeats)
-        text_append(&position, "/%" PRIu64,
-                    (options->warmup + options->repeats) * sweep->plan->case_count);
-    text_append(&position, "]");
+    size_t number = json_array_size(sweeper->runs) + 1;
+    uint64_t total = (options->warmup + options->repeats) * sweep->plan->case_count;
+    g_autofree char *position = options->repeats
+                                    ? g_strdup_printf("[%zu/%" PRIu64 "]", number, total)
+                                    : g_strdup_printf("[%zu]", number);
 
     json_t *run = carry_out(sweeper, trial, position);
     tell_outcome(sweep, run, position);
-    free(position);
     sweeper->case_failed[trial->case_index] = has_status(run, "failed");
     sweeper->interrupted |= has_status(run, "interrupted");
     json_array_insert_new(sweeper->runs, place, run);
@@ -229,12 +226,12 @@ static bool anywhere(const struct sweeper *sweeper, bool condition)
 static bool run_round(struct sweeper *sweeper, uint64_t round)
 {
     size_t count = sweeper->sweep->plan->case_count;
-    size_t *shuffled = memory_allocate(count, sizeof *shuffled);
+    size_t *shuffled = g_malloc0_n(count, sizeof *shuffled);
     struct random random = random_seeded(sweeper->options->seed, round);
     random_permutation(&random, shuffled, count);
     bool any_left = false;
     for (size_t i = 0; i < count && !sweeper->broken; i++) {
-        struct bookmark trial = {sweeper->options->repeats == 1 ? i : shuffled[i], round, {0}};
+        struct bookmark trial = {sweeper->options->repeats == 1 ? i : shuffled[i], round, NULL};
         sweeper->interrupted |= anywhere(sweeper, interrupt_count() > 0);
         if (sweeper->interrupted)
             break;
@@ -257,12 +254,12 @@ static bool has_enough(const struct sweeper *sweeper, uint64_t repeats, double f
         return true;
     if (!anywhere(sweeper, foreseen_s > options->budget_s || repeats == AUTO_REPEATS_MAX))
         return false;
-    char *message = text_format("--repeat auto stopped after %" PRIu64 " repeats, before every "
-                                "interval was within %g%%; --budget gives it more time",
-                                repeats, options->tolerance_percent);
+    g_autofree char *message =
+        g_strdup_printf("--repeat auto stopped after %" PRIu64 " repeats, before every "
+                        "interval was within %g%%; --budget gives it more time",
+                        repeats, options->tolerance_percent);
     json_array_append_new(json_child_array(document, "warnings"),
                           json_pack("{ssss}", "code", UNSETTLED, "message", message));
-    free(message);
     return true;
 }
 
@@ -288,8 +285,7 @@ enum exit_code sweep_run(const struct sweep *sweep)
                               .options = options,
                               .runs = json_child_array(sweep->document, "runs"),
                               .leftover = logbook_bookmark(sweep->logbook),
-                              .case_failed =
-                                  memory_allocate(sweep->plan->case_count, sizeof(bool))};
+                              .case_failed = g_malloc0_n(sweep->plan->case_count, sizeof(bool))};
     uint64_t start_ns = clock_now_ns(), round_ns = start_ns;
     for (uint64_t round = 0; run_round(&sweeper, round); round++) {
         double foreseen_s = clock_seconds_since(start_ns) + clock_seconds_since(round_ns);
@@ -302,7 +298,7 @@ enum exit_code sweep_run(const struct sweep *sweep)
     bool any_failed = sweeper.broken;
     for (size_t i = 0; i < sweep->plan->case_count; i++)
         any_failed |= sweeper.case_failed[i];
-    text_list_free(&sweeper.leftover.directories);
+    g_strfreev(sweeper.leftover.directories);
     free(sweeper.case_failed);
     if (sweeper.interrupted || interrupt_count())
         return EXIT_INTERRUPTED;

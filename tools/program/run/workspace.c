@@ -13,49 +13,46 @@
 
 #define NAME_PREFIX "collatzbench-%s-"
 
-void workspace_name(const struct run_case *run_case, const char *token,
-                    struct text_list *directories)
+GStrv workspace_name(const struct run_case *run_case, const char *token)
 {
+    GStrv directories = strv_new();
     for (size_t i = 0; i < run_case->target_count + (run_case->journal != NULL); i++) {
         const struct target *target =
             i < run_case->target_count ? &run_case->targets[i] : run_case->journal;
-        char *name =
-            text_format(NAME_PREFIX "%08x", token, (unsigned)random_mix(clock_now_ns() + i));
-        text_list_take(directories, path_join(target->filesystem.path, name));
-        free(name);
+        g_autofree char *name =
+            g_strdup_printf(NAME_PREFIX "%08x", token, (unsigned)random_mix(clock_now_ns() + i));
+        strv_take(&directories, g_build_filename(target->filesystem.path, name, NULL));
     }
+    return directories;
 }
 
-bool workspace_create(struct text_list *directories, struct failure *why)
+bool workspace_create(GStrv directories, struct failure *why)
 {
-    struct text_list made = {0};
-    bool done = true;
-    for (size_t i = 0; done && i < directories->count; i++) {
-        const char *directory = directories->items[i];
-        done = mkdir(directory, S_IRWXU) == 0 || failed_errno(why, "cannot create %s", directory);
-        if (done)
-            text_list_add(&made, directory);
+    for (; *directories; directories++) {
+        if (mkdir(*directories, S_IRWXU) != 0) {
+            failure_set(why, errno, "cannot create %s", *directories);
+            for (; *directories; directories++)
+                g_clear_pointer(directories, g_free);
+            return false;
+        }
     }
-    text_list_free(directories);
-    *directories = made;
-    return done;
+    return true;
 }
 
 static bool holds_token(const char *directory, const char *token)
 {
     const char *slash = strrchr(directory, '/');
-    char *prefix = text_format(NAME_PREFIX, token);
-    bool holds = slash && text_starts_with(slash + 1, prefix) && path_is_directory(directory);
-    free(prefix);
+    g_autofree char *prefix = g_strdup_printf(NAME_PREFIX, token);
+    bool holds =
+        slash && g_str_has_prefix(slash + 1, prefix) && g_file_test(directory, G_FILE_TEST_IS_DIR);
     return holds;
 }
 
-bool workspace_is_ours(const struct run_case *run_case, const char *token,
-                       const struct text_list *directories)
+bool workspace_is_ours(const struct run_case *run_case, const char *token, GStrv directories)
 {
-    bool ours = directories->count == run_case->target_count + (run_case->journal != NULL);
-    for (size_t i = 0; ours && i < directories->count; i++)
-        ours = holds_token(directories->items[i], token);
+    bool ours = g_strv_length(directories) == run_case->target_count + (run_case->journal != NULL);
+    for (size_t i = 0; ours && directories[i]; i++)
+        ours = holds_token(directories[i], token);
     return ours;
 }
 
@@ -63,9 +60,8 @@ bool workspace_is_ours(const struct run_case *run_case, const char *token,
  * of the next trial. Where a directory cannot be synced, there is nothing to wait for. */
 static bool remove_and_settle(const char *directory, struct failure *why)
 {
-    char *parent = path_join(directory, "..");
+    g_autofree char *parent = g_build_filename(directory, "..", NULL);
     int descriptor = open(parent, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    free(parent);
     bool removed = directory_remove(directory, why);
     if (descriptor < 0)
         return removed;
@@ -75,12 +71,11 @@ static bool remove_and_settle(const char *directory, struct failure *why)
     return removed;
 }
 
-bool workspace_remove(const char *token, struct text_list *directories, struct failure *why)
+bool workspace_remove(const char *token, GStrv directories, struct failure *why)
 {
     bool removed = true;
-    for (size_t i = 0; i < directories->count; i++)
-        if (holds_token(directories->items[i], token))
-            removed = remove_and_settle(directories->items[i], why) && removed;
-    text_list_free(directories);
+    for (size_t i = 0; directories[i]; i++)
+        if (holds_token(directories[i], token))
+            removed = remove_and_settle(directories[i], why) && removed;
     return removed;
 }

@@ -7,17 +7,15 @@
 
 #include "tools/program/run/plan.h"
 
-void workspace_name(const struct run_case *run_case, const char *token,
-                    struct text_list *directories);
+GStrv workspace_name(const struct run_case *run_case, const char *token);
 
 /* On failure, the list keeps only those that were made. */
-bool workspace_create(struct text_list *directories, struct failure *why);
+bool workspace_create(GStrv directories, struct failure *why);
 
 /* Whether these are a complete workspace of this case and this run. */
-bool workspace_is_ours(const struct run_case *run_case, const char *token,
-                       const struct text_list *directories);
+bool workspace_is_ours(const struct run_case *run_case, const char *token, GStrv directories);
 
-/* Removes those of the directories whose names hold the token, and empties the list. */
-bool workspace_remove(const char *token, struct text_list *directories, struct failure *why);
+/* Removes those of the directories whose names hold the token. */
+bool workspace_remove(const char *token, GStrv directories, struct failure *why);
 
 #endif

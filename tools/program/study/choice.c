@@ -52,7 +52,8 @@ static bool add_from_file(struct candidates *all, const struct study_option *opt
     bool valid =
         invocation_parse(&lab_command, words, &alone, why) && lab_check(alone.options, why);
     if (valid) {
-        const char *word = alone.run_arguments.count ? alone.run_arguments.items[0] : option->word;
+        const char *word =
+            g_strv_length(alone.run_arguments) ? alone.run_arguments[0] : option->word;
         const struct candidate *added = add(all, word, (int)option->section, option->line);
         if (strcmp(added->name, "allow-system-changes") == 0)
             valid = failed(why, "only the command line can give --allow-system-changes");
@@ -65,8 +66,8 @@ static void add_from_command_line(struct candidates *all, const struct invocatio
 {
     struct text_list words = {0};
     lab_options_to_words(given->options, &words);
-    for (size_t i = 0; i < given->run_arguments.count; i++)
-        text_list_add(&words, given->run_arguments.items[i]);
+    for (size_t i = 0; given->run_arguments[i]; i++)
+        text_list_add(&words, given->run_arguments[i]);
     for (size_t i = 0; i < words.count; i++)
         add(all, words.items[i], COMMAND_LINE, 0);
     text_list_free(&words);
@@ -132,10 +133,10 @@ static bool check_choice(struct choice *choice, struct failure *why)
     if (!invocation_parse(&lab_command, (const char *const *)choice->words.items,
                           &choice->invocation, why))
         return false;
-    const struct text_list *arguments = &choice->invocation.run_arguments;
+    GStrv arguments = choice->invocation.run_arguments;
     struct run_needs needs;
     return choice->in_lab ? lab_check_run(choice->invocation.options, arguments, why)
-                          : run_check((const char *const *)arguments->items, &needs, why);
+                          : run_check((const char *const *)arguments, &needs, why);
 }
 
 static bool choose(const struct study *study, struct candidates *all, bool full,

@@ -1,8 +1,8 @@
 /* The `study` command: finds a study, built in or in a file, and runs it. */
 #include "tools/program/cli/command.h"
 
+#include "tools/program/build_info/resource.h"
 #include "tools/program/lab/lab.h"
-#include "tools/program/package/resource.h"
 #include "tools/program/run/run.h"
 #include "tools/program/study/choice.h"
 #include "workloads/support/file.h"
@@ -114,9 +114,8 @@ static int run_choice(const struct study *study, bool full, const struct choice 
         json_set_text(study->about, "title", name);
     free(name);
     json_t *extra = json_pack("{sO}", "study", study->about);
-    const struct text_list *arguments = &choice->invocation.run_arguments;
-    struct run_request request = {.arguments = (const char *const *)arguments->items,
-                                  .extra = extra};
+    GStrv arguments = choice->invocation.run_arguments;
+    struct run_request request = {.arguments = (const char *const *)arguments, .extra = extra};
     int code = choice->in_lab ? lab_run(choice->invocation.options, arguments, extra)
                               : run_execute(&request, NULL);
     json_decref(extra);
@@ -129,7 +128,7 @@ static int run_study(const struct invocation *invocation, const char *contents, 
     struct failure why;
     struct study study;
     struct choice choice = {0};
-    int code = study_parse(invocation->operands.items[0], contents, bytes, &study, &why) &&
+    int code = study_parse(invocation->operands[0], contents, bytes, &study, &why) &&
                        choice_make(&study, options->full, invocation, &choice, &why)
                    ? run_choice(&study, options->full, &choice)
                    : command_error(EXIT_USAGE, "%s", why.text);
@@ -147,11 +146,11 @@ static int show_study(const char *contents, size_t bytes)
 
 static int study_main(const struct invocation *invocation)
 {
-    if (invocation->operands.count == 0)
+    if (!*invocation->operands)
         return list_studies();
     struct failure why;
     size_t bytes = 0;
-    char *contents = read_study(invocation->operands.items[0], &bytes, &why);
+    char *contents = read_study(invocation->operands[0], &bytes, &why);
     if (!contents)
         return command_error(EXIT_USAGE, "%s", why.text);
     const struct study_options *options = invocation->options;
@@ -176,6 +175,6 @@ const struct command study_command = {
                 "collatzbench study mine.study --repeat 5",
     .options = study_settings,
     .options_bytes = sizeof(struct study_options),
-    .takes_run_options = true,
+    .run_options = run_option_groups,
     .main = study_main,
 };

@@ -55,7 +55,7 @@ static bool run(const char *directory, char *line, char *input, struct failure *
 {
     struct text_list words = {0};
     text_list_split(&words, line, ' ');
-    char *program = path_join(gtm_installation(), words.items[0]);
+    char *program = g_build_filename(gtm_installation(), words.items[0], NULL);
     free(words.items[0]);
     words.items[0] = program;
     struct subprocess subprocess = {
@@ -80,7 +80,7 @@ static bool define_database(const struct store_config *config, struct failure *w
 {
     const struct store_settings *settings = &config->settings;
     uint64_t extension = extension_bytes(config) / settings->block_size_bytes;
-    char *commands = text_format(
+    char *commands = g_strdup_printf(
         "change -segment DEFAULT -access_method=BG -block_size=%" PRIu64
         " -global_buffer_count=%" PRIu64 " -allocation=%" PRIu64 " -extension_count=%" PRIu64
         " -mutex_slots=%" PRIu32 " -file_name=$store_file\n"
@@ -89,7 +89,7 @@ static bool define_database(const struct store_config *config, struct failure *w
         settings->block_size_bytes, settings->buffers_bytes / settings->block_size_bytes, extension,
         extension, config->workers < 1024 ? 1024 : config->workers + 1, KEY_BYTES_MAX,
         STORE_VALUE_MAX + 1);
-    return run(config->directory, text_copy("mumps -run GDE"), commands, why);
+    return run(config->directory, g_strdup("mumps -run GDE"), commands, why);
 }
 
 static bool start_journal(const struct store_config *config, struct failure *why)
@@ -102,7 +102,7 @@ static bool start_journal(const struct store_config *config, struct failure *why
     const uint64_t buffer_blocks_min = 2368;
     const uint64_t buffer_step = 8;
     buffer_blocks = buffer_blocks < buffer_blocks_min ? buffer_blocks_min : buffer_blocks;
-    char *line = text_format(
+    char *line = g_strdup_printf(
         "mupip set -journal=enable,on,%s,%s,file=" GTM_JOURNAL_NAME ",epoch_interval=%.0f,"
         "buffer_size=%" PRIu64 ",allocation=%" PRIu64 ",extension=%" PRIu64
         ",autoswitchlimit=%" PRIu64 " -region DEFAULT",
@@ -116,7 +116,7 @@ static bool start_journal(const struct store_config *config, struct failure *why
 /* MUPIP lets everybody write the file, and the journal and shared memory follow the file. */
 static bool make_private(const char *directory, struct failure *why)
 {
-    char *path = path_join(directory, GTM_DATABASE_NAME);
+    char *path = g_build_filename(directory, GTM_DATABASE_NAME, NULL);
     bool changed = chmod(path, 0600) == 0 || failed_errno(why, "cannot protect %s", path);
     free(path);
     return changed;
@@ -126,24 +126,25 @@ bool gtm_create_database(const struct store_config *config, struct failure *why)
 {
     const struct store_settings *settings = &config->settings;
     return gtm_write_routine(config->directory, why) && define_database(config, why) &&
-           run(config->directory, text_copy("mumps store.m"), NULL, why) &&
-           run(config->directory, text_copy("mupip create"), NULL, why) &&
+           run(config->directory, g_strdup("mumps store.m"), NULL, why) &&
+           run(config->directory, g_strdup("mupip create"), NULL, why) &&
            make_private(config->directory, why) &&
            run(config->directory,
-               text_format("mupip set -fullblkwrt=%d -region DEFAULT", settings->full_block_writes),
+               g_strdup_printf("mupip set -fullblkwrt=%d -region DEFAULT",
+                               settings->full_block_writes),
                NULL, why) &&
            (settings->journal == STORE_JOURNAL_OFF || start_journal(config, why));
 }
 
 bool gtm_recover_database(const struct store_config *config, struct failure *why)
 {
-    if (run(config->directory, text_copy("mupip rundown -region DEFAULT"), NULL, why))
+    if (run(config->directory, g_strdup("mupip rundown -region DEFAULT"), NULL, why))
         return true;
     if (config->settings.journal == STORE_JOURNAL_BEFORE)
         return run(store_journal_directory(config),
-                   text_copy("mupip journal -recover -backward " GTM_JOURNAL_NAME), NULL, why);
+                   g_strdup("mupip journal -recover -backward " GTM_JOURNAL_NAME), NULL, why);
     struct failure ignored; /* The data cannot be trusted, but the shared memory must go. */
-    (void)run(config->directory, text_copy("mupip rundown -override -region DEFAULT"), NULL,
+    (void)run(config->directory, g_strdup("mupip rundown -override -region DEFAULT"), NULL,
               &ignored);
     return failed(why, "the database was not closed, and has no before-images to recover from");
 }
@@ -151,7 +152,7 @@ bool gtm_recover_database(const struct store_config *config, struct failure *why
 /* MUPIP FTOK prints "gtm.dat :: SEMAPHORES [hex] :: MEMORY [hex] :: KEY [hex] :: ...". */
 bool gtm_find_ipc(const struct store_config *config, struct gtm_ipc *ipc, struct failure *why)
 {
-    char *mupip = path_join(gtm_installation(), "mupip");
+    char *mupip = g_build_filename(gtm_installation(), "mupip", NULL);
     struct subprocess ftok = {.arguments = ARGUMENTS(mupip, "ftok", GTM_DATABASE_NAME),
                               .directory = config->directory,
                               .keep_output = true};

@@ -1,7 +1,6 @@
 /* Finds GT.M, loads it, and calls the entry points of store.m. */
 #include "workloads/stores/gtm/callin.h"
 #include "workloads/support/file.h"
-#include "workloads/support/memory.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -43,7 +42,7 @@ static struct {
 
 static bool holds_gtm(const char *directory)
 {
-    char *library = path_join(directory, "libgtmshr.so");
+    char *library = g_build_filename(directory, "libgtmshr.so", NULL);
     bool found = path_exists(library);
     free(library);
     return found;
@@ -77,7 +76,7 @@ const char *gtm_installation(void)
 static bool write_file(const char *directory, const char *name, const char *text, size_t bytes,
                        struct failure *why)
 {
-    char *path = path_join(directory, name);
+    char *path = g_build_filename(directory, name, NULL);
     bool written = file_replace(path, text, bytes, why);
     free(path);
     return written;
@@ -123,16 +122,16 @@ bool gtm_set_environment(const char *directory, struct failure *why)
         return failed_errno(why, "cannot open %s", directory);
     const char *installation = gtm_installation();
     forget_inherited_variables();
-    bool set = set_variable("gtm_dist", text_copy(installation)) &&
-               set_variable("gtmroutines",
-                            text_format("/proc/self/fd/%d %s/libgtmutil.so", here, installation)) &&
-               set_variable("gtmgbldir", text_format("/proc/self/fd/%d/gtm.gld", here)) &&
-               set_variable("GTMCI", text_format("/proc/self/fd/%d/store.ci", here)) &&
-               set_variable("store_file", path_join(absolute, GTM_DATABASE_NAME)) &&
-               set_variable("gtm_chset", text_copy("M")) && /* Strings are bytes. */
+    bool set = set_variable("gtm_dist", g_strdup(installation)) &&
+               set_variable("gtmroutines", g_strdup_printf("/proc/self/fd/%d %s/libgtmutil.so",
+                                                           here, installation)) &&
+               set_variable("gtmgbldir", g_strdup_printf("/proc/self/fd/%d/gtm.gld", here)) &&
+               set_variable("GTMCI", g_strdup_printf("/proc/self/fd/%d/store.ci", here)) &&
+               set_variable("store_file", g_build_filename(absolute, GTM_DATABASE_NAME, NULL)) &&
+               set_variable("gtm_chset", g_strdup("M")) && /* Strings are bytes. */
                /* Or it would turn journaling off, and go on, when the journal's disk is full. */
-               set_variable("gtm_error_on_jnl_file_lost", text_copy("1")) &&
-               set_variable("SHELL", text_copy("/bin/sh"));
+               set_variable("gtm_error_on_jnl_file_lost", g_strdup("1")) &&
+               set_variable("SHELL", g_strdup("/bin/sh"));
     free(absolute);
     return set || failed_errno(why, "cannot set the environment");
 }
@@ -153,15 +152,15 @@ static bool failed_in_gtm(struct failure *why)
 static bool initialise(int (*init)(void), struct failure *why)
 {
     static const int ours[] = {SIGINT, SIGTERM, SIGHUP};
-    struct sigaction actions[COUNT_OF(ours)];
+    struct sigaction actions[G_N_ELEMENTS(ours)];
     int input = dup(STDIN_FILENO); /* There may be none. */
     int nothing = open("/dev/null", O_RDONLY);
     bool started = (nothing >= 0 && dup2(nothing, STDIN_FILENO) >= 0) ||
                    failed_errno(why, "cannot open /dev/null");
-    for (size_t i = 0; i < COUNT_OF(ours); i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(ours); i++)
         (void)sigaction(ours[i], NULL, &actions[i]); /* Fails only for a bad number. */
     started = started && (init() == 0 || failed_in_gtm(why));
-    for (size_t i = 0; i < COUNT_OF(ours); i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(ours); i++)
         (void)sigaction(ours[i], &actions[i], NULL);
     if (input >= 0 && (dup2(input, STDIN_FILENO) < 0 || close(input) != 0))
         started = failed_errno(why, "cannot restore standard input");
@@ -174,7 +173,7 @@ bool gtm_start(struct failure *why)
 {
     if (gtm.reply)
         return failed(why, "a process can attach only once");
-    char *path = path_join(gtm_installation(), "libgtmshr.so");
+    char *path = g_build_filename(gtm_installation(), "libgtmshr.so", NULL);
     void *library = dlopen(path, RTLD_NOW);
     free(path);
     if (!library)
@@ -187,7 +186,7 @@ bool gtm_start(struct failure *why)
         return failed(why, "libgtmshr.so lacks the call-in interface");
     for (int i = 0; i < GTM_ENTRIES; i++)
         gtm.entries[i].name = (struct m_string){(long)strlen(entry_names[i]), entry_names[i]};
-    gtm.reply = memory_allocate(GTM_STRING_MAX, 1);
+    gtm.reply = g_malloc0(GTM_STRING_MAX);
     return initialise(init, why);
 }
 

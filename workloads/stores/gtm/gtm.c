@@ -5,7 +5,6 @@
 #include "workloads/stores/adapter.h"
 #include "workloads/stores/gtm/admin.h"
 #include "workloads/stores/gtm/keeper.h"
-#include "workloads/support/memory.h"
 #include "workloads/support/text.h"
 
 #include <stdio.h>
@@ -322,8 +321,8 @@ static enum store_status gtm_read_stats(struct store *store, struct store_stats 
     struct store_bytes reply;
     if (call(store, GTM_STATS, nothing, nothing, &reply) != STORE_OK)
         return STORE_FAILED;
-    char *report = text_format("%.*s", (int)reply.size, (const char *)reply.data);
-    for (size_t i = 0; i < COUNT_OF(counters); i++)
+    char *report = g_strdup_printf("%.*s", (int)reply.size, (const char *)reply.data);
+    for (size_t i = 0; i < G_N_ELEMENTS(counters); i++)
         store_add_counter(stats, counters[i][0], statistic(report, counters[i][1]));
     stats->journal_bytes = statistic(report, "JBB:");
     stats->epochs_begun = stats->epochs_completed = statistic(report, "JRE:");
@@ -349,8 +348,8 @@ static enum store_status gtm_open(struct store *store, enum store_role role)
     if (store_join_path(store, path, directory, GTM_DATABASE_NAME) != STORE_OK ||
         store_expect_file(store, path, role) != STORE_OK)
         return STORE_FAILED;
-    struct gtm *gtm = memory_allocate(1, sizeof *gtm);
-    gtm->noted = memory_allocate(GTM_STRING_MAX, 1);
+    struct gtm *gtm = g_malloc0(sizeof *gtm);
+    gtm->noted = g_malloc0(GTM_STRING_MAX);
     gtm->has_keeper = role != STORE_WORKER;
     gtm->workers_lock = -1;
     store->state = gtm;

@@ -2,7 +2,6 @@
 #include "workloads/stores/gtm/keeper.h"
 #include "workloads/stores/gtm/admin.h"
 #include "workloads/support/file.h"
-#include "workloads/support/memory.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -72,7 +71,7 @@ static bool receive_message(int socket, char *space, struct message *message)
 static bool lock_file(const char *directory, const char *name, int *lock, int mode,
                       struct failure *why)
 {
-    char *path = path_join(directory, name);
+    char *path = g_build_filename(directory, name, NULL);
     *lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
     bool locked = (*lock >= 0 && TEMP_FAILURE_RETRY(flock(*lock, mode)) == 0) ||
                   failed_errno(why, "cannot lock %s", path);
@@ -194,7 +193,7 @@ bool gtm_keeper_start(struct gtm_keeper *keeper, const struct store_config *conf
     int sockets[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) != 0)
         return failed_errno(why, "cannot create a socket pair");
-    keeper->reply = memory_allocate(2, GTM_STRING_MAX);
+    keeper->reply = g_malloc0_n(2, GTM_STRING_MAX);
     keeper->process = fork();
     keeper->socket = sockets[keeper->process == 0];
     if (keeper->process == 0)

@@ -1,5 +1,5 @@
 /* The one file that sees the build's definitions, so that a new version recompiles nothing else. */
-#include "tools/program/package/version.h"
+#include "tools/program/build_info/version.h"
 
 const char program_version[] = VERSION;
 const char program_build_type[] = BUILD_TYPE;

@@ -1,6 +1,6 @@
 /* What this build is. */
-#ifndef TOOLS_PACKAGE_VERSION_H
-#define TOOLS_PACKAGE_VERSION_H
+#ifndef TOOLS_BUILD_INFO_VERSION_H
+#define TOOLS_BUILD_INFO_VERSION_H
 
 extern const char program_version[];    /* "1.0.0" */
 extern const char program_build_type[]; /* "Release", "Debug+sanitizers" */

@@ -9,5 +9,5 @@ foreach(name IN LISTS names)
   string(APPEND arrays "static const unsigned char ${array}[] = {${bytes}0};\n")
   string(APPEND rows "    {\"${name}\", (const char *)${array}, sizeof ${array} - 1},\n")
 endforeach()
-file(WRITE resources.c "#include \"tools/program/package/resource.h\"\n${arrays}"
+file(WRITE resources.c "#include \"tools/program/build_info/resource.h\"\n${arrays}"
                        "const struct resource resources[] = {\n${rows}    {0},\n};\n")

@@ -1,5 +1,5 @@
 /* Looks up the files that embed.cmake copied into the program. */
-#include "tools/program/package/resource.h"
+#include "tools/program/build_info/resource.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Files that the build copies into the program, so that it needs no checkout and no data
  * directory: all of plots/, and every .study and .css under tools/. */
-#ifndef TOOLS_PACKAGE_RESOURCE_H
-#define TOOLS_PACKAGE_RESOURCE_H
+#ifndef TOOLS_BUILD_INFO_RESOURCE_H
+#define TOOLS_BUILD_INFO_RESOURCE_H
 
 #include <stddef.h>
 
