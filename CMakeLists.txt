@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.16)
 project(
   collatzbench
-  VERSION 1.0.0
+  VERSION 1.1.0
   DESCRIPTION "Database workload simulator and filesystem benchmark"
   LANGUAGES C)
 

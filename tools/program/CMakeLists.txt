@@ -14,14 +14,21 @@ add_custom_command(
   DEPENDS ${resource_paths} build_info/embed.cmake ${CMAKE_CURRENT_BINARY_DIR}/resources.list
   VERBATIM)
 
+# Once now, for tools that read the sources without building them, and again at every build.
+set(name_commit ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P
+                ${CMAKE_CURRENT_SOURCE_DIR}/build_info/commit.cmake)
+execute_process(COMMAND ${name_commit} WORKING_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+add_custom_target(commit COMMAND ${name_commit} BYPRODUCTS commit.h VERBATIM)
+
 add_library(tools STATIC ${sources} resources.c)
+add_dependencies(tools commit)
 target_link_libraries(tools PUBLIC workloads hailstone_sim PkgConfig::MOUNT)
 set(build_type ${CMAKE_BUILD_TYPE})
 if(COLLATZBENCH_SANITIZE)
   string(APPEND build_type "+sanitizers")
 endif()
 set_source_files_properties(
-  build_info/version.c PROPERTIES COMPILE_DEFINITIONS
+  build_info/version.c PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR} COMPILE_DEFINITIONS
   "VERSION=\"${PROJECT_VERSION}\";BUILD_TYPE=\"${build_type}\"")
 
 add_executable(collatzbench main.c)

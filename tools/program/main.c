@@ -47,7 +47,8 @@ int main(int argc, char **argv)
     signal(SIGXFSZ, SIG_IGN); /* a write past `ulimit -f` then fails, and can be reported */
     int code = EXIT_OK;
     if (argc > 1 && (text_same_name(argv[1], "--version") || strcmp(argv[1], "-V") == 0))
-        printf("collatzbench %s (%s, %s)\n", program_version, program_build_type, program_compiler);
+        printf("collatzbench %s (%s, %s)%s%s\n", program_version, program_build_type,
+               program_compiler, *program_commit ? " commit " : "", program_commit);
     else
         code = command_dispatch(&program_command, (const char *const *)argv + (argc > 0));
     if ((fflush(stdout) != 0 || ferror(stdout)) && code == EXIT_OK)

@@ -108,6 +108,8 @@ static json_t *new_document(const struct run *run)
     json_t *document = results_new();
     json_set_text(document, "command", command);
     json_set_text(document, "version", program_version);
+    if (*program_commit)
+        json_set_text(document, "commit", program_commit);
     json_set_text(document, "build_type", program_build_type);
     json_set_text(document, "compiler", program_compiler);
     json_set_text(document, "started", started);
