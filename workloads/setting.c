@@ -2,8 +2,10 @@
 #include "workloads/setting.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 const struct setting *setting_find(const struct setting *table, const char *name)
 {
@@ -97,16 +99,51 @@ static bool parse_field(const struct setting *setting, const char *text, void *f
     return false;
 }
 
+/* A value in its kind's own type, on its way to or from a foreign field. */
+union value {
+    uint64_t integer; /* a bool or an int is its first bytes: we run on little-endian only */
+    double seconds;
+    struct range widest;
+};
+
+static bool parse_foreign(const struct setting *setting, const char *text, void *field,
+                          struct failure *why)
+{
+    union value value = {.widest = {0}};
+    if (!parse_field(setting, text, &value, why))
+        return false;
+    if (setting->kind == SETTING_SECONDS)
+        value.integer = (uint64_t)llround(1000 * value.seconds);
+    if (setting->integer_bytes < sizeof value.integer &&
+        value.integer >> (8 * setting->integer_bytes))
+        return failed(why, "'%s' is too large", text);
+    memcpy(field, &value, setting->integer_bytes);
+    return true;
+}
+
+static const void *read_field(const struct setting *setting, const void *values, union value *room)
+{
+    if (!setting->integer_bytes)
+        return setting_field(setting, values);
+    *room = (union value){.widest = {0}};
+    memcpy(room, setting_field(setting, values), setting->integer_bytes);
+    if (setting->kind == SETTING_SECONDS)
+        room->seconds = (double)room->integer / 1000;
+    return room;
+}
+
 bool setting_parse(const struct setting *setting, const char *text, void *values,
                    struct failure *why)
 {
-    return parse_field(setting, text, (char *)values + setting->offset, why) ||
+    void *field = (char *)values + setting->offset;
+    return (setting->integer_bytes ? parse_foreign : parse_field)(setting, text, field, why) ||
            failed_while(why, "--%s", setting->name);
 }
 
 char *setting_format(const struct setting *setting, const void *values)
 {
-    const void *field = setting_field(setting, values);
+    union value room;
+    const void *field = read_field(setting, values, &room);
     const struct range *range = field;
     switch (setting->kind) {
     case SETTING_FLAG:
@@ -133,7 +170,7 @@ char *setting_format(const struct setting *setting, const void *values)
 
 bool setting_applies(const struct setting *setting, const void *values)
 {
-    return !setting->applies || setting->applies(values);
+    return !setting->applies || setting->applies(setting, values);
 }
 
 void settings_preset(const struct setting *table, void *values)
@@ -151,7 +188,8 @@ void settings_preset(const struct setting *table, void *values)
 
 static void setting_to_json(const struct setting *setting, const void *values, json_t *object)
 {
-    const void *field = setting_field(setting, values);
+    union value room;
+    const void *field = read_field(setting, values, &room);
     switch (setting->kind) {
     case SETTING_FLAG:
     case SETTING_SWITCH:

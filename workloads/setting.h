@@ -25,7 +25,7 @@ enum setting_kind {
     SETTING_SWITCH,  /* bool; bare, or followed by on, off or a list of them */
     SETTING_COUNT,   /* uint64_t */
     SETTING_SIZE,    /* uint64_t, in bytes */
-    SETTING_SECONDS, /* double */
+    SETTING_SECONDS, /* double; or an integer of milliseconds */
     SETTING_REAL,    /* double */
     SETTING_CHOICE,  /* int or an enum: the index in `choices` */
     SETTING_RANGE,   /* struct range; never split on commas */
@@ -38,6 +38,7 @@ struct setting {
     const char *key;  /* in results; set by the macros below */
     enum setting_kind kind;
     size_t offset;
+    size_t integer_bytes; /* if the field is an integer of another width than its kind's */
 
     const char *help;           /* one sentence without a full stop */
     const char *preset;         /* the default, as a user would type it; NULL leaves zero */
@@ -50,7 +51,7 @@ struct setting {
     /* Optional, for the settings of a run: false when the others in its structure make this one
      * meaningless (--sync-io on LMDB). It is then left out of results, and cases that differ only
      * in it run once. */
-    bool (*applies)(const void *values);
+    bool (*applies)(const struct setting *setting, const void *values);
 };
 
 /* Compiles only if the field is as wide as the kind needs. */
@@ -69,6 +70,14 @@ struct setting {
 #define RANGE_SETTING(option, ...) SETTING_FIELD(option, SETTING_RANGE, struct range, __VA_ARGS__)
 #define TEXT_SETTING(option, ...) SETTING_FIELD(option, SETTING_TEXT, char *, __VA_ARGS__)
 #define TEXTS_SETTING(option, ...) SETTING_FIELD(option, SETTING_TEXTS, GStrv, __VA_ARGS__)
+
+/* For a field that is not ours to name or to type, such as one of hail_options. Any unsigned
+ * integer or bool can hold a count, a size, a choice, or a time in milliseconds. */
+#define FOREIGN_SETTING(option, setting_kind, result_key, structure, field)                        \
+    .name = (option), .key = (result_key), .kind = (setting_kind),                                 \
+    .offset = offsetof(structure, field),                                                          \
+    .integer_bytes = _Generic(((structure *)0)->field, double : 0, default                         \
+                              : sizeof(((structure *)0)->field))
 
 static inline const void *setting_field(const struct setting *setting, const void *values)
 {

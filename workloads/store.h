@@ -12,20 +12,26 @@
  *
  * A handle belongs to one thread, and never crosses a fork. The coordinator's handle can read and
  * write too, but only a worker's is tuned for speed. Keys sort as unsigned bytes, shorter first.
- * An engine is one table of functions (struct store_engine) in workloads/stores/. */
+ * An engine is one table of functions (struct store_engine) in workloads/stores/; see
+ * docs/extending.md. */
 #ifndef WORKLOADS_STORE_H
 #define WORKLOADS_STORE_H
 
+#include "workloads/setting.h"
+
 #include <linux/limits.h>
+#include <stdalign.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/types.h>
 
 enum {
     STORE_KEY_MAX = 511,    /* Every engine takes keys of 1 to this many bytes, */
     STORE_VALUE_MAX = 1000, /* and values of 0 to this many. */
     STORE_ERROR_MAX = 512,
     STORE_COUNTERS_MAX = 96,
+    STORE_OWN_SETTINGS_BYTES = 1024, /* for all engines together */
 };
 
 enum store_status {
@@ -43,15 +49,6 @@ struct store_bytes {
 
 /* ---- What to open. All plain data, so that it can be copied to a worker process. ---- */
 
-enum store_kind {
-    STORE_HAILSTONE,
-    STORE_LMDB,
-    STORE_SQLITE,
-    STORE_ROCKSDB,
-    STORE_GTM,
-    STORE_KINDS,
-};
-
 enum store_journal {
     STORE_JOURNAL_BEFORE,
     STORE_JOURNAL_NOBEFORE,
@@ -63,39 +60,21 @@ enum store_commit {
     STORE_COMMIT_SYNC,
 };
 
-enum store_epoch_order {
-    STORE_EPOCH_SORTED,
-    STORE_EPOCH_UNSORTED,
-};
-
-enum store_epoch_writes {
-    STORE_EPOCH_SPREAD,
-    STORE_EPOCH_AT_ONCE,
-};
-
-/* The user's choices. workloads/stores/settings.h declares their options and defaults. */
+/* The user's choices. The named fields are the options that several engines take;
+ * workloads/stores/settings.c declares them. */
 struct store_settings {
-    enum store_kind engine;
+    int engine; /* its index in store_engines */
     enum store_journal journal;
     enum store_commit commit;
     bool sync_io;
     bool full_block_writes;
     bool direct;
-    bool journal_keep;
-    bool journal_zeroing;
     uint64_t batch; /* Units of work that LMDB and SQLite put into one transaction. */
     uint64_t buffers_bytes;
     uint64_t block_size_bytes;
     uint64_t journal_buffer_bytes;
-    uint64_t journal_switch_bytes;
     double epoch_s;
-    uint64_t epoch_journal_bytes;
-    enum store_epoch_order epoch_order;
-    enum store_epoch_writes epoch_writes;
-    bool background_writer;
-    double background_delay_s;
-    uint64_t background_pages;
-    double background_multiplier;
+    alignas(max_align_t) unsigned char own[STORE_OWN_SETTINGS_BYTES]; /* see store_own_settings() */
 };
 
 struct store_config {
@@ -105,6 +84,12 @@ struct store_config {
     uint32_t workers;                 /* The most handles attached at once. */
     uint64_t expected_bytes;          /* Keys plus values, roughly; 0 if unknown. A hint only. */
     uint64_t memory_bytes; /* The cap on the run, page cache included; 0 if none. A hint too. */
+
+    /* For store_needs() and store_check() alone; 0 if unknown. */
+    uint64_t expected_commits;     /* Updates outside transactions, and transactions. */
+    uint64_t rewritten_bytes;      /* Keys plus values that replace earlier ones. */
+    uint64_t database_block_bytes; /* What the two filesystems state as their block size. */
+    uint64_t journal_block_bytes;
 };
 
 /* ---- What an engine can do, and what it promises. ---- */
@@ -114,25 +99,28 @@ enum store_capability {
     STORE_NEEDS_THREADS = 1 << 0,
     /* A worker must be a process of its own, which attaches once: the engine takes its signals. */
     STORE_OWNS_PROCESS = 1 << 1,
-    STORE_OBSERVABLE = 1 << 2, /* Reports its I/O to a store_observer. */
-    STORE_RECOVERS = 1 << 3,   /* store_reopen works after a kill, if the mode is crash_safe. */
-    /* The settings that it honours; it ignores the others, and results leave them out. */
-    STORE_HAS_BATCH = 1 << 4,
-    STORE_HAS_JOURNAL_MODES = 1 << 5,
-    STORE_HAS_JOURNAL_FS = 1 << 6,
-    STORE_HAS_SYNC_IO = 1 << 7,
-    STORE_HAS_FULL_BLOCK_WRITES = 1 << 8,
-    STORE_HAS_DIRECT = 1 << 9,
-    STORE_HAS_BLOCK_SIZE = 1 << 10,
-    STORE_HAS_JOURNAL_TUNING = 1 << 11, /* Journal buffer, epoch interval. */
-    STORE_HAS_WRITE_POLICY = 1 << 12,   /* Epoch size, order and spread; background writes. */
-    STORE_HAS_GENERATIONS = 1 << 13,    /* When the journal switches, and whether it is kept. */
-    STORE_HAS_BUFFERS = 1 << 14,
+    STORE_OBSERVABLE = 1 << 2,     /* Reports its I/O to a store_observer. */
+    STORE_RECOVERS = 1 << 3,       /* store_reopen works after a kill, if the mode is crash_safe. */
+    STORE_HAS_JOURNAL_FS = 1 << 4, /* Can keep its journal in a directory of its own. */
 };
 
+/* What a power cut may lose. Equal guarantees have equal words, whatever the engine. */
+#define STORE_LOSES_NOTHING "nothing"
+#define STORE_LOSES_BATCH "the open batch"
+#define STORE_LOSES_RECENT "recent commits"
+#define STORE_LOSES_ALL "the database"
+
 struct store_guarantee {
-    bool crash_safe;  /* After a power cut the database opens by itself, and is consistent. */
-    const char *text; /* One or two sentences for the results: what a power cut may lose. */
+    bool crash_safe;   /* After a power cut the database opens by itself, and is consistent. */
+    const char *loses; /* One of the above. */
+    const char *text;  /* One or two sentences for the results. */
+};
+
+/* Disk and memory that a run needs, for the plan's checks. */
+struct store_needs {
+    uint64_t database_bytes;
+    uint64_t journal_bytes; /* On disk at one time. */
+    uint64_t memory_bytes;
 };
 
 /* ---- What an engine reports. ---- */
@@ -146,8 +134,10 @@ struct store_counter {
 struct store_stats {
     uint64_t database_bytes; /* Really in use, not a sparse file's length. */
     uint64_t journal_bytes;  /* All that was written, dropped generations included. */
+    uint64_t written_bytes;  /* To all its files; 0 leaves the counting to the kernel. */
     uint64_t epochs_begun;   /* Poll these two to mark epochs on a timeline. */
     uint64_t epochs_completed;
+    bool writes_through_map; /* Its writes are no system calls. */
     bool has_waits; /* Whether the engine measures the next four, summed over its handles. */
     uint64_t read_wait_ns;
     uint64_t write_wait_ns;
@@ -198,6 +188,9 @@ struct store {
     void *state; /* The adapter's. */
     struct store_config config;
     struct store_observer observer;
+    /* An engine that is a server sets this in the coordinator's handle, to a process that it
+     * started. The time and I/O of that process and its descendants count as the engine's. */
+    pid_t server;
     uint64_t restarts; /* Transaction bodies that this handle ran again after a conflict. */
     char error[STORE_ERROR_MAX];
 };
@@ -221,10 +214,22 @@ typedef enum store_status store_body(struct store *store, void *context);
 /* Returns whether to go on. It makes no store calls; key and value last until it returns. */
 typedef bool store_visitor(void *context, struct store_bytes key, struct store_bytes value);
 
+#define SHARED_SETTING(option) .name = (option)
+
 struct store_engine {
     const char *name;
     unsigned capabilities;
-    const char *(*version)(void); /* NULL from it: not built in, or not installed. */
+    const char *(*version)(void); /* NULL from it: not installed. */
+    const char *remedy;           /* What to do then. */
+
+    /* The options that it honours, in the order in which lists of them are swept. It ignores the
+     * others, and results leave them out. A SHARED_SETTING row takes one of the options that
+     * several engines have; any other row declares one, in a structure of the engine's own. */
+    const struct setting *settings;
+    size_t own_settings_bytes;
+    void (*preset)(void *own_settings); /* Optional: the defaults of rows that have no `preset`. */
+
+    struct store_needs (*needs)(const struct store_config *config);
     struct store_guarantee (*guarantee)(const struct store_settings *settings);
     /* Optional: why it cannot run with these settings, or NULL. */
     const char *(*refusal)(const struct store_config *config);
@@ -250,11 +255,18 @@ struct store_engine {
 
 /* ---- Before a run. ---- */
 
-/* Never NULL. An engine that was not built in has only its name. */
-const struct store_engine *store_engine(enum store_kind kind);
+/* Both end with NULL, and are in the same order. The build lists every NAME_engine that is defined
+ * in workloads/stores/. One that was not built in has only its name and its remedy. */
+extern const struct store_engine *const store_engines[];
+extern const char *const store_engine_names[];
+
+static inline const struct store_engine *store_engine(const struct store_settings *settings)
+{
+    return store_engines[settings->engine];
+}
 
 /* The engine's version, or NULL if it is missing; store_check then says what to install. */
-const char *store_version(enum store_kind kind);
+const char *store_version(const struct store_engine *engine);
 
 /* Whether the engine can run with this configuration; if not, `why` says so. The directories need
  * not exist yet. */
@@ -262,12 +274,6 @@ bool store_check(const struct store_config *config, char why[STORE_ERROR_MAX]);
 
 struct store_guarantee store_guarantee(const struct store_settings *settings);
 
-/* Disk and memory that a run needs for `expected_bytes` of data, for the plan's space check. */
-struct store_needs {
-    uint64_t database_bytes;
-    uint64_t journal_bytes; /* On disk at one time. */
-    uint64_t memory_bytes;
-};
 struct store_needs store_needs(const struct store_config *config);
 
 /* ---- Opening and closing. `observer` may be NULL. A failed open needs no closing. ---- */

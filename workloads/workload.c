@@ -1,14 +1,5 @@
-/* The list of workloads. */
+/* What workloads and their runner share. */
 #include "workloads/workload.h"
-
-const struct workload *const workloads[] = {
-    &collatz_workload,          &kv_workload, &io_workload, &writers_workload, &tpcb_workload,
-    &read_under_write_workload, NULL,
-};
-
-const char *const workload_names[] = {
-    "collatz", "kv", "io", "writers", "tpcb", "read-under-write", NULL,
-};
 
 bool store_succeeded(const struct store *store, enum store_status status, struct failure *why)
 {

@@ -52,7 +52,10 @@ struct trial {
 struct trial_needs {
     uint32_t extra_workers; /* beyond --workers, with the highest indexes: a lone writer, say */
     size_t shared_bytes;
-    uint64_t data_bytes;   /* keys plus values; without a store, the most on any one target */
+    uint64_t data_bytes;      /* keys plus values; without a store, the most on any one target */
+    uint64_t commits;         /* with a store: updates outside transactions, and transactions */
+    uint64_t rewritten_bytes; /* with a store: keys plus values that replace earlier ones */
+    bool speed_guessed; /* those two depend on how fast it runs, and so err far on the high side */
     uint64_t memory_bytes; /* of the workload's own */
     bool direct_io;        /* opens its own files with O_DIRECT */
     bool skipped;          /* with a refusal: it is the combination that makes no sense */
@@ -154,11 +157,8 @@ struct workload {
 
 size_t workload_latency_count(const struct workload *workload);
 
-/* Each is defined in its own folder. */
-extern const struct workload collatz_workload, kv_workload, io_workload, writers_workload,
-    tpcb_workload, read_under_write_workload;
-
-/* Both end with NULL, and are in the same order. */
+/* Both end with NULL, and are in the same order, the default first. The build lists every
+ * NAME_workload that is defined below workloads/. */
 extern const struct workload *const workloads[];
 extern const char *const workload_names[];
 

@@ -53,21 +53,20 @@ static char *captured(int descriptor)
 
 struct outcome run_program(const char *const *arguments)
 {
-    struct text_list words = {0};
-    text_list_add(&words, PROGRAM_PATH);
+    g_auto(GStrv) words = strv_new();
+    strv_add(&words, PROGRAM_PATH);
     for (; *arguments; arguments++)
-        text_list_add(&words, *arguments);
+        strv_add(&words, *arguments);
     int out = memfd_create("out", MFD_CLOEXEC), err = memfd_create("err", MFD_CLOEXEC);
     assert_true(out >= 0 && err >= 0);
     pid_t child = fork();
     if (child == 0) {
         if (dup2(out, STDOUT_FILENO) >= 0 && dup2(err, STDERR_FILENO) >= 0)
-            execv(words.items[0], words.items);
+            execv(words[0], words);
         _exit(127);
     }
     int status = 0;
     assert_true(child > 0 && waitpid(child, &status, 0) == child);
-    text_list_free(&words);
 
     struct outcome outcome = {.out = captured(out), .err = captured(err)};
     outcome.status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);

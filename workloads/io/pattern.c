@@ -42,30 +42,21 @@ static unsigned patterns_named(const char *name)
 
 static bool refuse(const char *name, struct failure *why)
 {
-    char *known = g_strdup("all, append");
+    g_autoptr(GString) known = g_string_new("all, append");
     for (unsigned i = 0; i < IO_PATTERNS; i++)
-        text_append(&known, ", %s", io_patterns[i].name);
-    failure_set(why, 0, "--phases: '%s' is not one of %s", name, known);
-    free(known);
-    return false;
+        g_string_append_printf(known, ", %s", io_patterns[i].name);
+    return failed(why, "--phases: '%s' is not one of %s", name, known->str);
 }
 
 bool io_patterns_parse(const char *text, unsigned *chosen, struct failure *why)
 {
-    struct text_list groups = {0};
-    struct text_list names = {0};
-    text_list_split(&groups, text, ',');
-    for (size_t i = 0; i < groups.count; i++)
-        text_list_split(&names, groups.items[i], '+');
-
-    bool known = true;
+    g_autofree char *list = g_strdelimit(g_strdup(text), "+", ',');
+    g_auto(GStrv) names = text_split(list, ',');
     *chosen = 0;
-    for (size_t i = 0; known && i < names.count; i++) {
-        unsigned named = patterns_named(names.items[i]);
-        known = named != 0 || refuse(names.items[i], why);
-        *chosen |= named;
+    for (char **name = names; *name; name++) {
+        if (!patterns_named(*name))
+            return refuse(*name, why);
+        *chosen |= patterns_named(*name);
     }
-    text_list_free(&names);
-    text_list_free(&groups);
-    return known;
+    return true;
 }

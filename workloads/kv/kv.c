@@ -5,8 +5,9 @@
 
 #include <inttypes.h>
 
-static bool operations_given(const void *values)
+static bool operations_given(const struct setting *setting, const void *values)
 {
+    (void)setting;
     return ((const struct kv_settings *)values)->operations > 0;
 }
 

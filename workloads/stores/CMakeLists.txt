@@ -1,6 +1,4 @@
-# The adapters. SQLite and RocksDB are built in if they are installed; GT.M is found at run time.
-option(COLLATZBENCH_SQLITE "Build the SQLite adapter if SQLite is installed" ON)
-option(COLLATZBENCH_ROCKSDB "Build the RocksDB adapter if RocksDB is installed" ON)
+# The adapters. An optional one is built in if its library is installed; GT.M is found at run time.
 
 # GT.M's M routine goes into the program as a list of bytes.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS gtm/store.m)
@@ -10,19 +8,31 @@ file(GENERATE OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/gtm_routine.inc CONTENT "${rout
 target_include_directories(workloads PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-list(FILTER sources EXCLUDE REGEX "/(sqlite|rocksdb)\\.c$")
-target_sources(workloads PRIVATE ${sources})
 
-function(add_optional_engine name source package)
-  if(COLLATZBENCH_${name})
-    pkg_check_modules(${name} IMPORTED_TARGET GLOBAL ${package})
+# Builds NAME.c, with HAVE_NAME defined as the library's version. If the library is missing or too
+# old, the engine is left out, and asking for it gives the advice.
+function(optional_engine name module oldest packages)
+  string(TOUPPER ${name} upper)
+  option(COLLATZBENCH_${upper} "Build the ${name} adapter if its library is installed" ON)
+  if(COLLATZBENCH_${upper})
+    pkg_check_modules(${upper} IMPORTED_TARGET GLOBAL ${module}>=${oldest})
+    set(remedy "install ${packages}, version ${oldest} or later, and rebuild")
+  else()
+    set(remedy "rebuild with -DCOLLATZBENCH_${upper}=ON")
   endif()
-  if(COLLATZBENCH_${name} AND ${name}_FOUND)
-    target_sources(workloads PRIVATE ${source})
-    target_link_libraries(workloads PRIVATE PkgConfig::${name})
-    target_compile_definitions(workloads PRIVATE HAVE_${name}="${${name}_VERSION}")
+  if(COLLATZBENCH_${upper} AND ${upper}_FOUND)
+    target_link_libraries(workloads PRIVATE PkgConfig::${upper})
+    target_compile_definitions(workloads PRIVATE HAVE_${upper}="${${upper}_VERSION}")
+    return()
   endif()
+  message(STATUS "Leaving out --engine ${name}; to have it, ${remedy}")
+  set(stand_in ${CMAKE_CURRENT_BINARY_DIR}/no_${name}.c)
+  file(WRITE ${stand_in} "#include \"workloads/store.h\"\nconst struct store_engine "
+                         "${name}_engine = {.name = \"${name}\", .remedy = \"${remedy}\"};\n")
+  list(TRANSFORM sources REPLACE ".*/${name}\\.c$" ${stand_in})
+  set(sources ${sources} PARENT_SCOPE)
 endfunction()
 
-add_optional_engine(SQLITE sqlite.c sqlite3)
-add_optional_engine(ROCKSDB rocksdb.c rocksdb)
+optional_engine(sqlite sqlite3 3.20 "libsqlite3-dev (or sqlite-devel)")
+optional_engine(rocksdb rocksdb 7.8 "librocksdb-dev (or rocksdb-devel)")
+target_sources(workloads PRIVATE ${sources})

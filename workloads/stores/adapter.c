@@ -65,6 +65,28 @@ enum store_status store_expect_file(struct store *store, const char *path, enum 
     return STORE_OK;
 }
 
+uint64_t store_estimate(uint64_t bytes, unsigned percent)
+{
+    return MIB + bytes / 100 * percent;
+}
+
+uint64_t store_padding_bytes(const struct store_config *config)
+{
+    const struct store_settings *settings = &config->settings;
+    if (settings->commit != STORE_COMMIT_SYNC ||
+        !(settings->sync_io || settings->full_block_writes))
+        return 0;
+    uint64_t unit_bytes = CLAMP(config->journal_block_bytes, 4 * KIB, 32 * KIB);
+    return MIN(config->expected_commits, UINT64_C(1) << 44) * unit_bytes;
+}
+
+bool store_outgrows_memory(const struct store_config *config)
+{
+    uint64_t installed_bytes = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+    return 2 * config->expected_bytes >
+           (config->memory_bytes ? config->memory_bytes : installed_bytes);
+}
+
 void store_add_counter(struct store_stats *stats, const char *name, uint64_t value)
 {
     if (stats->counter_count == STORE_COUNTERS_MAX)

@@ -2,14 +2,7 @@
 #ifndef WORKLOADS_STORES_ADAPTER_H
 #define WORKLOADS_STORES_ADAPTER_H
 
-#include "workloads/store.h"
-#include "workloads/support/failure.h"
-
-extern const struct store_engine hailstone_engine;
-extern const struct store_engine lmdb_engine;
-extern const struct store_engine sqlite_engine;
-extern const struct store_engine rocksdb_engine;
-extern const struct store_engine gtm_engine;
+#include "workloads/stores/settings.h"
 
 /* Returns STORE_FAILED. A handle keeps its first message: later ones are only its effects. */
 enum store_status store_fail(struct store *store, const char *format, ...)
@@ -27,6 +20,16 @@ enum store_status store_sum_files(struct store *store, const char *directory, co
 
 /* Fails unless the file is there when it should be (reopening), or absent (creating). */
 enum store_status store_expect_file(struct store *store, const char *path, enum store_role role);
+
+/* For `needs`: a MiB, and this percentage of the bytes. The engines' percentages compare their
+ * files with the keys and values of 3n+1, rounded up. */
+uint64_t store_estimate(uint64_t bytes, unsigned percent);
+
+/* For `needs`: what rounding up each durable commit to the journal's blocks may add. */
+uint64_t store_padding_bytes(const struct store_config *config);
+
+/* Whether the data will not stay in the page cache. */
+bool store_outgrows_memory(const struct store_config *config);
 
 void store_add_counter(struct store_stats *stats, const char *name, uint64_t value);
 

@@ -3,11 +3,13 @@
 #include "workloads/stores/adapter.h"
 #include "workloads/support/clock.h"
 
-#include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #define TEXT_OF(number) #number
 #define FORMAT_NAME(version) "format " TEXT_OF(version)
+
+#define LARGEST_HEADER_WRITE_BYTES (8 * KIB) /* see docs/formats.md */
 
 struct hailstone {
     hail_db *db;
@@ -183,6 +185,7 @@ static void convert_statistics(const hail_statistics *engine, struct store_stats
 {
     stats->database_bytes = engine->database_bytes;
     stats->journal_bytes = engine->journal_bytes_written;
+    stats->written_bytes = engine->database_bytes_written + engine->journal_bytes_written;
     stats->epochs_completed = engine->epochs;
     stats->epochs_begun = engine->epochs + engine->epoch_in_progress;
 
@@ -226,40 +229,17 @@ static enum store_status hailstone_read_stats(struct store *store, struct store_
 
 /* ---- Opening and closing. ---- */
 
-hail_options hailstone_options(const struct store_settings *settings)
-{
-    static const hail_journal_mode journal_modes[] = {
-        [STORE_JOURNAL_BEFORE] = HAIL_JOURNAL_BEFORE,
-        [STORE_JOURNAL_NOBEFORE] = HAIL_JOURNAL_NOBEFORE,
-        [STORE_JOURNAL_OFF] = HAIL_JOURNAL_OFF,
-    };
-    hail_options options = hail_default_options();
-    options.sync_commit = settings->commit == STORE_COMMIT_SYNC;
-    options.block_bytes = (uint32_t)settings->block_size_bytes;
-    options.journal = journal_modes[settings->journal];
-    options.journal_keep = settings->journal_keep;
-    options.journal_zeroing = settings->journal_zeroing;
-    options.sync_io = settings->sync_io;
-    options.full_block_writes = settings->full_block_writes;
-    options.direct = settings->direct;
-    options.epoch_sorted = settings->epoch_order == STORE_EPOCH_SORTED;
-    options.epoch_spread = settings->epoch_writes == STORE_EPOCH_SPREAD;
-    options.pool_bytes = settings->buffers_bytes;
-    options.journal_buffer_bytes = settings->journal_buffer_bytes;
-    options.journal_switch_bytes = settings->journal_switch_bytes;
-    options.epoch_journal_bytes = settings->epoch_journal_bytes;
-    options.epoch_interval_ms = (uint64_t)llround(1000 * settings->epoch_s);
-    options.background_delay_ms = (uint32_t)lround(1000 * settings->background_delay_s);
-    options.background_max_blocks =
-        settings->background_writer ? (uint32_t)settings->background_pages : 0;
-    options.background_multiplier = settings->background_multiplier;
-    return options;
-}
-
 static const char *hailstone_refusal(const struct store_config *config)
 {
     static _Thread_local hail_error error;
     hail_options options = hailstone_options(&config->settings);
+    if (options.full_block_writes &&
+        config->database_block_bytes > MIN(options.block_bytes, LARGEST_HEADER_WRITE_BYTES)) {
+        snprintf(error.message, sizeof error.message,
+                 "--full-block-writes on cannot cover the filesystem's blocks of %s",
+                 format_size(config->database_block_bytes).text);
+        return error.message;
+    }
     return hail_check_options(&options, &error) == HAIL_OK ? NULL : error.message;
 }
 
@@ -332,23 +312,43 @@ static const char *hailstone_version(void)
 static struct store_guarantee hailstone_guarantee(const struct store_settings *settings)
 {
     if (settings->journal == STORE_JOURNAL_OFF)
-        return (struct store_guarantee){false, "No journal. A crash loses the database."};
+        return (struct store_guarantee){false, STORE_LOSES_ALL,
+                                        "No journal. A crash loses the database."};
     if (settings->journal == STORE_JOURNAL_NOBEFORE)
         return (struct store_guarantee){
-            false, "After a crash the database must be rebuilt from a backup and the journal."};
+            false, STORE_LOSES_ALL,
+            "After a crash the database must be rebuilt from a backup and the journal."};
     if (settings->commit == STORE_COMMIT_SYNC)
         return (struct store_guarantee){
-            true, "Each update is synced to the journal, in groups. A power cut loses nothing."};
-    return (struct store_guarantee){true, "Before-image journal, synced at least every 200 ms. A "
-                                          "power cut may lose the updates since its last sync."};
+            true, STORE_LOSES_NOTHING,
+            "Each update is synced to the journal, in groups. A power cut loses nothing."};
+    return (struct store_guarantee){true, STORE_LOSES_RECENT,
+                                    "Before-image journal, synced at least every 200 ms. A "
+                                    "power cut may lose the updates since its last sync."};
+}
+
+/* Recovery needs the journal of the epoch under way and of the one before, and generations are
+ * made and dropped whole. */
+static struct store_needs hailstone_needs(const struct store_config *config)
+{
+    hail_options options = hailstone_options(&config->settings);
+    uint64_t journal_bytes = store_estimate(config->expected_bytes + config->rewritten_bytes, 200) +
+                             store_padding_bytes(config);
+    if (options.journal == HAIL_JOURNAL_OFF)
+        journal_bytes = 0;
+    else if (options.journal == HAIL_JOURNAL_BEFORE && !options.journal_keep)
+        journal_bytes =
+            MIN(journal_bytes, 2 * options.epoch_journal_bytes + options.journal_switch_bytes);
+    return (struct store_needs){store_estimate(config->expected_bytes, 100), journal_bytes, 0};
 }
 
 const struct store_engine hailstone_engine = {
     .name = "hailstone",
-    .capabilities = STORE_OBSERVABLE | STORE_RECOVERS | STORE_HAS_BUFFERS | STORE_HAS_BLOCK_SIZE |
-                    STORE_HAS_DIRECT | STORE_HAS_JOURNAL_MODES | STORE_HAS_JOURNAL_FS |
-                    STORE_HAS_SYNC_IO | STORE_HAS_FULL_BLOCK_WRITES | STORE_HAS_JOURNAL_TUNING |
-                    STORE_HAS_GENERATIONS | STORE_HAS_WRITE_POLICY,
+    .capabilities = STORE_OBSERVABLE | STORE_RECOVERS | STORE_HAS_JOURNAL_FS,
+    .settings = hailstone_table,
+    .own_settings_bytes = sizeof(struct hailstone_settings),
+    .preset = hailstone_preset,
+    .needs = hailstone_needs,
     .version = hailstone_version,
     .guarantee = hailstone_guarantee,
     .refusal = hailstone_refusal,

@@ -5,6 +5,7 @@
  * that needed the block. Every call that writes is guarded, to turn that into an error. */
 #include "workloads/stores/adapter.h"
 #include "workloads/stores/batch.h"
+#include "workloads/support/limits.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -13,11 +14,9 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
-#include <uv.h>
 
 #define MAP_BYTES_MAX (UINT64_C(1) << 40)
 
@@ -35,13 +34,35 @@ struct lmdb {
     bool faulted;       /* A SIGBUS cut a call short, so LMDB must not be called again. */
 };
 
+/* A map that only the disk can outgrow needs no growing. Address space is free, but for `ulimit`.
+ */
+static uint64_t map_bytes(const struct store_config *config)
+{
+    struct statvfs disk;
+    uint64_t bytes = MAP_BYTES_MAX + 8 * config->expected_bytes;
+    if (statvfs(config->directory, &disk) == 0 && disk.f_blocks > 0) /* ramfs states no size */
+        bytes = MIN(bytes, disk.f_blocks * disk.f_frsize);
+    bytes = MIN(bytes, limit_of(RLIMIT_FSIZE));
+    bytes = MIN(bytes, limit_of(RLIMIT_AS) / 2);
+    return bytes - bytes % (uint64_t)sysconf(_SC_PAGESIZE);
+}
+
+/* Which of the three limits a full map has met. */
+static int cause_of_full_map(const struct store_config *config)
+{
+    uint64_t beyond_bytes = map_bytes(config) + (uint64_t)sysconf(_SC_PAGESIZE);
+    if (beyond_bytes > limit_of(RLIMIT_FSIZE))
+        return EFBIG;
+    return beyond_bytes > limit_of(RLIMIT_AS) / 2 ? ENOMEM : ENOSPC;
+}
+
 static enum store_status check(struct store *store, int code, const char *action)
 {
     if (code == MDB_SUCCESS)
         return STORE_OK;
-    /* The map is as large as the filesystem. */
-    return store_fail(store, "cannot %s: %s", action,
-                      mdb_strerror(code == MDB_MAP_FULL ? ENOSPC : code));
+    return store_fail(
+        store, "cannot %s: %s", action,
+        mdb_strerror(code == MDB_MAP_FULL ? cause_of_full_map(&store->config) : code));
 }
 
 static MDB_val to_val(struct store_bytes bytes)
@@ -190,6 +211,7 @@ static enum store_status lmdb_read_stats(struct store *store, struct store_stats
         check(store, mdb_env_stat(lmdb->env, &tree), "read statistics") != STORE_OK)
         return STORE_FAILED;
     stats->database_bytes = (info.me_last_pgno + 1) * tree.ms_psize;
+    stats->writes_through_map = store->config.settings.commit == STORE_COMMIT_ASYNC;
     store_add_counter(stats, "commits", info.me_last_txnid);
     store_add_counter(stats, "tree_depth", tree.ms_depth);
     store_add_counter(stats, "branch_pages", tree.ms_branch_pages);
@@ -199,29 +221,13 @@ static enum store_status lmdb_read_stats(struct store *store, struct store_stats
 
 /* ---- Opening and closing. ---- */
 
-/* Address space is free, so a map that only the disk can outgrow needs no growing. */
-static uint64_t map_bytes(const struct store_config *config)
-{
-    struct statvfs disk;
-    uint64_t bytes = statvfs(config->directory, &disk) == 0 ? disk.f_blocks * disk.f_frsize : 0;
-    if (bytes == 0) /* ramfs */
-        bytes = uv_get_total_memory();
-    if (bytes > MAP_BYTES_MAX + 8 * config->expected_bytes)
-        bytes = MAP_BYTES_MAX + 8 * config->expected_bytes;
-    struct rlimit file_size;
-    if (getrlimit(RLIMIT_FSIZE, &file_size) == 0 && bytes > file_size.rlim_cur)
-        bytes = file_size.rlim_cur;
-    return bytes - bytes % (uint64_t)sysconf(_SC_PAGESIZE);
-}
-
 static unsigned environment_flags(const struct store_config *config)
 {
     unsigned flags = MDB_NOTLS;
     if (config->settings.commit == STORE_COMMIT_ASYNC)
         flags |= MDB_NOSYNC | MDB_WRITEMAP;
     /* Once the data outgrow memory, each fault's readahead evicts pages that are wanted. */
-    uint64_t memory_bytes = config->memory_bytes ? config->memory_bytes : uv_get_total_memory();
-    if (2 * config->expected_bytes > memory_bytes)
+    if (store_outgrows_memory(config))
         flags |= MDB_NORDAHEAD;
     return flags;
 }
@@ -335,15 +341,30 @@ static struct store_guarantee lmdb_guarantee(const struct store_settings *settin
 {
     if (settings->commit == STORE_COMMIT_SYNC)
         return (struct store_guarantee){
-            true, "Each batch is synced when it commits. A power cut loses the open batch."};
+            true, settings->batch > 1 ? STORE_LOSES_BATCH : STORE_LOSES_NOTHING,
+            "Each batch is synced when it commits. A power cut loses the open batch."};
     return (struct store_guarantee){
-        false, "Nothing is synced until the end (MDB_NOSYNC, MDB_WRITEMAP). A power cut may "
-               "corrupt the database."};
+        false, STORE_LOSES_ALL,
+        "Nothing is synced until the end (MDB_NOSYNC, MDB_WRITEMAP). A power cut may "
+        "corrupt the database."};
 }
+
+static struct store_needs lmdb_needs(const struct store_config *config)
+{
+    return (struct store_needs){.database_bytes = store_estimate(config->expected_bytes, 200)};
+}
+
+static const struct setting lmdb_table[] = {
+    {SHARED_SETTING("commit")},
+    {SHARED_SETTING("batch")},
+    {0},
+};
 
 const struct store_engine lmdb_engine = {
     .name = "lmdb",
-    .capabilities = STORE_RECOVERS | STORE_HAS_BATCH,
+    .capabilities = STORE_RECOVERS,
+    .settings = lmdb_table,
+    .needs = lmdb_needs,
     .version = lmdb_version,
     .guarantee = lmdb_guarantee,
     .open = lmdb_open,

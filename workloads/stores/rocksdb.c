@@ -10,7 +10,6 @@
 #include <rocksdb/c.h>
 #include <stdlib.h>
 #include <string.h>
-#include <uv.h>
 
 enum {
     MEMTABLES = 2,
@@ -193,9 +192,30 @@ static enum store_status rocks_read_stats(struct store *store, struct store_stat
 
 /* ---- Opening and closing. ---- */
 
-/* The manual's advice for point lookups: Bloom filters, and a hash index in each block. */
-static void tune_tables(rocksdb_options_t *options, const struct store_settings *settings)
+/* The tables' filters and indexes grow with the data, and are normally held outside the cache. */
+static bool indexes_outgrow_cap(const struct store_config *config)
 {
+    const uint64_t process_bytes = 24 * MIB, data_per_index_byte = 32;
+    return config->memory_bytes > 0 && config->settings.buffers_bytes + process_bytes +
+                                               config->expected_bytes / data_per_index_byte >
+                                           config->memory_bytes;
+}
+
+/* Cut into blocks, they take their turn in the cache; only their top level stays in memory. */
+static void page_indexes(rocksdb_block_based_table_options_t *tables)
+{
+    rocksdb_block_based_options_set_index_type(
+        tables, rocksdb_block_based_table_index_type_two_level_index_search);
+    rocksdb_block_based_options_set_partition_filters(tables, true);
+    rocksdb_block_based_options_set_cache_index_and_filter_blocks(tables, true);
+    rocksdb_block_based_options_set_cache_index_and_filter_blocks_with_high_priority(tables, true);
+    rocksdb_block_based_options_set_pin_top_level_index_and_filter(tables, true);
+}
+
+/* The manual's advice for point lookups: Bloom filters, and a hash index in each block. */
+static void tune_tables(rocksdb_options_t *options, const struct store_config *config)
+{
+    const struct store_settings *settings = &config->settings;
     rocksdb_block_based_table_options_t *tables = rocksdb_block_based_options_create();
     rocksdb_cache_t *cache = rocksdb_cache_create_lru(settings->buffers_bytes / 2);
     rocksdb_block_based_options_set_block_cache(tables, cache);
@@ -204,6 +224,8 @@ static void tune_tables(rocksdb_options_t *options, const struct store_settings 
         tables, rocksdb_filterpolicy_create_bloom_full(BLOOM_BITS_PER_KEY));
     rocksdb_block_based_options_set_data_block_index_type(
         tables, rocksdb_block_based_table_data_block_index_type_binary_search_and_hash);
+    if (indexes_outgrow_cap(config))
+        page_indexes(tables);
     rocksdb_options_set_block_based_table_factory(options, tables);
     rocksdb_cache_destroy(cache);
     rocksdb_block_based_options_destroy(tables);
@@ -222,7 +244,7 @@ static void tune_writes(rocksdb_options_t *options, const struct store_settings 
     rocksdb_options_set_memtable_whole_key_filtering(options, true);
     /* A journal buffer, as the others have, instead of a write(2) for each update. */
     rocksdb_options_set_manual_wal_flush(options, true);
-    rocksdb_options_increase_parallelism(options, (int)uv_available_parallelism());
+    rocksdb_options_increase_parallelism(options, (int)g_get_num_processors());
 }
 
 /* Left alone, it takes twice its budget, and a cap kills it. */
@@ -248,7 +270,7 @@ static void *open_database(struct store *store, enum store_role role)
     rocksdb_options_set_wal_dir(options, store_journal_directory(config));
     /* On a full disk, 7.8 aborts as it logs that its log could not be written. */
     rocksdb_options_set_info_log_level(options, LOG_ONLY_THE_HEADER);
-    tune_tables(options, &config->settings);
+    tune_tables(options, config);
     tune_writes(options, &config->settings);
     if (config->memory_bytes > 0)
         limit_memory(options, &config->settings);
@@ -325,16 +347,33 @@ static struct store_guarantee rocks_guarantee(const struct store_settings *setti
 {
     if (settings->commit == STORE_COMMIT_SYNC)
         return (struct store_guarantee){
-            true, "Each update is synced to the WAL, in groups. A power cut loses nothing."};
-    return (struct store_guarantee){true,
+            true, STORE_LOSES_NOTHING,
+            "Each update is synced to the WAL, in groups. A power cut loses nothing."};
+    return (struct store_guarantee){true, STORE_LOSES_RECENT,
                                     "The WAL is buffered, and synced only on demand. A power "
                                     "cut may lose every update since a memtable was flushed."};
 }
 
+static struct store_needs rocks_needs(const struct store_config *config)
+{
+    uint64_t log_bytes = store_estimate(config->expected_bytes + config->rewritten_bytes, 140);
+    return (struct store_needs){store_estimate(config->expected_bytes, 100),
+                                MIN(log_bytes, 2 * config->settings.buffers_bytes), 0};
+}
+
+static const struct setting rocks_table[] = {
+    {SHARED_SETTING("commit")},
+    {SHARED_SETTING("buffers")},
+    {SHARED_SETTING("direct")},
+    {SHARED_SETTING("block-size")},
+    {0},
+};
+
 const struct store_engine rocksdb_engine = {
     .name = "rocksdb",
-    .capabilities = STORE_NEEDS_THREADS | STORE_RECOVERS | STORE_HAS_JOURNAL_FS | STORE_HAS_DIRECT |
-                    STORE_HAS_BLOCK_SIZE | STORE_HAS_BUFFERS,
+    .capabilities = STORE_NEEDS_THREADS | STORE_RECOVERS | STORE_HAS_JOURNAL_FS,
+    .settings = rocks_table,
+    .needs = rocks_needs,
     .version = rocks_version,
     .guarantee = rocks_guarantee,
     .open = rocks_open,

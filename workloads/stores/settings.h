@@ -1,12 +1,21 @@
-/* The engines' options: one table, describing struct store_settings. */
+/* The options of all engines together: one table, describing struct store_settings. */
 #ifndef WORKLOADS_STORES_SETTINGS_H
 #define WORKLOADS_STORES_SETTINGS_H
 
-#include "workloads/setting.h"
 #include "workloads/store.h"
 
-extern const struct setting store_settings_table[];
+const struct setting *store_settings_table(void);
 
-struct store_settings store_default_settings(enum store_kind engine);
+/* The defaults of every engine, with the one of this name chosen. */
+struct store_settings store_default_settings(const char *engine);
+
+/* The structure that the engine's own rows describe. */
+void *store_own_settings(const struct store_settings *settings, const struct store_engine *engine);
+
+/* Whether the option changes what the chosen engine does. */
+bool store_setting_applies(const struct store_settings *settings, const char *name);
+
+/* For the `applies` of a row. */
+bool store_is_journaled(const struct setting *setting, const void *settings);
 
 #endif

@@ -4,6 +4,7 @@
  * keeps no totals across connections, so the handles add theirs up in a small mapped file. */
 #include "workloads/stores/adapter.h"
 #include "workloads/stores/batch.h"
+#include "workloads/support/clock.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -24,6 +25,7 @@ enum {
     CHECKPOINT_FRAMES = 65536,
     BUSY_SLEEP_STEP_US = 100,
     BUSY_SLEEP_STEPS = 20,
+    BUSY_PATIENCE_S = 600,
 };
 
 enum statement {
@@ -61,7 +63,8 @@ struct sqlite {
     sqlite3 *db;
     sqlite3_stmt *statements[SQL_STATEMENTS];
     struct totals *totals;
-    int log_frames; /* The WAL's length after this handle's latest commit. */
+    uint64_t commits_seen, seen_ns; /* While it waits for a lock. */
+    int log_frames;                 /* The WAL's length after this handle's latest commit. */
     unsigned char value[STORE_VALUE_MAX];
 };
 
@@ -108,10 +111,16 @@ static struct store_bytes column(sqlite3_stmt *statement, int index)
 
 /* ---- Transactions and checkpoints. ---- */
 
-/* Waits for as long as it takes: the lock dies with its owner. */
-static int on_busy(void *unused, int attempts)
+/* Waits for as long as others commit. After minutes without a commit, the lock is not coming. */
+static int on_busy(void *context, int attempts)
 {
-    (void)unused;
+    struct sqlite *sqlite = context;
+    if (attempts == 0 || sqlite->totals->commits != sqlite->commits_seen) {
+        sqlite->commits_seen = sqlite->totals->commits;
+        sqlite->seen_ns = clock_now_ns();
+    }
+    if (clock_seconds_since(sqlite->seen_ns) > BUSY_PATIENCE_S)
+        return 0;
     unsigned steps = attempts < BUSY_SLEEP_STEPS ? (unsigned)attempts + 1 : BUSY_SLEEP_STEPS;
     (void)usleep(steps * BUSY_SLEEP_STEP_US);
     return 1;
@@ -268,6 +277,13 @@ static enum store_status map_totals(struct store *store, enum store_role role)
         open(path, O_RDWR | O_CLOEXEC | (role == STORE_WORKER ? 0 : O_CREAT | O_TRUNC), 0666);
     if (file < 0)
         return store_fail(store, "cannot open %s: %s", path, strerror(errno));
+    /* SQLite takes a filesystem that has no locks for a busy database, and would wait. */
+    struct flock probe = {.l_type = F_RDLCK, .l_whence = SEEK_SET};
+    if (fcntl(file, F_SETLK, &probe) != 0) {
+        store_fail(store, "cannot lock files in %s: %s", store->config.directory, strerror(errno));
+        (void)close(file);
+        return STORE_FAILED;
+    }
     int code = posix_fallocate(file, 0, sizeof *sqlite->totals);
     void *totals = mmap(NULL, sizeof *sqlite->totals, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
     if (totals == MAP_FAILED)
@@ -282,13 +298,16 @@ static enum store_status configure(struct store *store, enum store_role role)
 {
     const struct store_config *config = &store->config;
     uint64_t cache_kib = config->settings.buffers_bytes / 1024 / config->workers;
+    /* Once the data outgrow memory, each fault's readahead evicts pages that are wanted. */
+    uint64_t map_bytes = store_outgrows_memory(config) ? 0 : UINT64_C(1) << 40;
     char sql[512];
     (void)snprintf(sql, sizeof sql,
                    "PRAGMA page_size = %" PRIu64 "; PRAGMA journal_mode = WAL;"
                    "PRAGMA synchronous = %s; PRAGMA cache_size = -%" PRIu64 ";"
-                   "PRAGMA mmap_size = 1099511627776; PRAGMA secure_delete = OFF;",
+                   "PRAGMA mmap_size = %" PRIu64 "; PRAGMA secure_delete = OFF;",
                    config->settings.block_size_bytes,
-                   config->settings.commit == STORE_COMMIT_SYNC ? "FULL" : "NORMAL", cache_kib);
+                   config->settings.commit == STORE_COMMIT_SYNC ? "FULL" : "NORMAL", cache_kib,
+                   map_bytes);
     enum store_status status = execute(store, sql, "configure the database");
     if (status != STORE_OK || role != STORE_CREATOR)
         return status;
@@ -308,7 +327,7 @@ static enum store_status connect_and_prepare(struct store *store, enum store_rol
     int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
     int code = sqlite3_open_v2(path, &sqlite->db, flags, NULL);
     if (code == SQLITE_OK)
-        code = sqlite3_busy_handler(sqlite->db, on_busy, NULL);
+        code = sqlite3_busy_handler(sqlite->db, on_busy, sqlite);
     if (check(store, code, "open the database") != STORE_OK || configure(store, role) != STORE_OK)
         return STORE_FAILED;
     sqlite3_wal_hook(sqlite->db, on_commit, sqlite);
@@ -354,17 +373,40 @@ static enum store_status sqlite_close(struct store *store, struct store_stats *f
 static struct store_guarantee sqlite_guarantee(const struct store_settings *settings)
 {
     if (settings->commit == STORE_COMMIT_SYNC)
-        return (struct store_guarantee){true,
-                                        "Each batch is synced when it commits (WAL, "
-                                        "synchronous=FULL). A power cut loses the open batch."};
-    return (struct store_guarantee){true,
+        return (struct store_guarantee){
+            true, settings->batch > 1 ? STORE_LOSES_BATCH : STORE_LOSES_NOTHING,
+            "Each batch is synced when it commits (WAL, "
+            "synchronous=FULL). A power cut loses the open batch."};
+    return (struct store_guarantee){true, STORE_LOSES_RECENT,
                                     "The WAL is synced at checkpoints (synchronous=NORMAL). A "
                                     "power cut may lose every batch since the last one."};
 }
 
+/* Every commit adds whole pages to the WAL, which a checkpoint then starts anew. */
+static struct store_needs sqlite_needs(const struct store_config *config)
+{
+    const struct store_settings *settings = &config->settings;
+    const double pages_per_commit = 3;
+    double frames = pages_per_commit * (double)config->expected_commits;
+    double log_bytes = MIN(frames, 1.1 * CHECKPOINT_FRAMES) *
+                       (double)(settings->block_size_bytes + FRAME_HEADER_BYTES);
+    return (struct store_needs){store_estimate(config->expected_bytes, 140),
+                                MIB + (uint64_t)log_bytes, 0};
+}
+
+static const struct setting sqlite_table[] = {
+    {SHARED_SETTING("commit")},
+    {SHARED_SETTING("buffers")},
+    {SHARED_SETTING("block-size")},
+    {SHARED_SETTING("batch")},
+    {0},
+};
+
 const struct store_engine sqlite_engine = {
     .name = "sqlite",
-    .capabilities = STORE_RECOVERS | STORE_HAS_BATCH | STORE_HAS_BLOCK_SIZE | STORE_HAS_BUFFERS,
+    .capabilities = STORE_RECOVERS,
+    .settings = sqlite_table,
+    .needs = sqlite_needs,
     .version = sqlite3_libversion,
     .guarantee = sqlite_guarantee,
     .open = sqlite_open,

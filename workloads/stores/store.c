@@ -1,50 +1,20 @@
-/* The list of engines, the checks before a run, and opening and closing for all of them. */
+/* The checks before a run, and opening and closing, for all engines. */
 #include "workloads/stores/adapter.h"
-#include "workloads/support/number.h"
 
 #include <stdio.h>
 #include <string.h>
 
-#ifndef HAVE_SQLITE
-const struct store_engine sqlite_engine = {.name = "sqlite"};
-#endif
-#ifndef HAVE_ROCKSDB
-const struct store_engine rocksdb_engine = {.name = "rocksdb"};
-#endif
-
-/* The two percentages compare with the keys and values stored. They come from 3n+1, rounded up. */
-static const struct {
-    const struct store_engine *engine;
-    const char *remedy; /* If it is missing. */
-    unsigned database_percent;
-    unsigned journal_percent;
-} engines[STORE_KINDS] = {
-    [STORE_HAILSTONE] = {&hailstone_engine, NULL, 100, 200},
-    [STORE_LMDB] = {&lmdb_engine, NULL, 200, 0},
-    [STORE_SQLITE] = {&sqlite_engine, "install libsqlite3-dev (or sqlite-devel) and rebuild", 140,
-                      140},
-    [STORE_ROCKSDB] = {&rocksdb_engine, "install librocksdb-dev (or rocksdb-devel) and rebuild",
-                       100, 140},
-    [STORE_GTM] = {&gtm_engine, "install fis-gtm, or set gtm_dist to GT.M's directory", 100, 220},
-};
-
-const struct store_engine *store_engine(enum store_kind kind)
+const char *store_version(const struct store_engine *engine)
 {
-    return engines[kind].engine;
-}
-
-const char *store_version(enum store_kind kind)
-{
-    const struct store_engine *engine = store_engine(kind);
     return engine->version ? engine->version() : NULL;
 }
 
 static const char *refusal(const struct store_config *config)
 {
     const struct store_settings *settings = &config->settings;
-    const struct store_engine *engine = store_engine(settings->engine);
+    const struct store_engine *engine = store_engine(settings);
     bool unjournaled =
-        (engine->capabilities & STORE_HAS_JOURNAL_MODES) && settings->journal == STORE_JOURNAL_OFF;
+        store_setting_applies(settings, "journal") && settings->journal == STORE_JOURNAL_OFF;
     if (config->journal_directory[0] != '\0' && !(engine->capabilities & STORE_HAS_JOURNAL_FS))
         return "it has no journal that --journal-fs could move";
     if (unjournaled && settings->commit == STORE_COMMIT_SYNC)
@@ -56,10 +26,10 @@ static const char *refusal(const struct store_config *config)
 
 bool store_check(const struct store_config *config, char why[STORE_ERROR_MAX])
 {
-    enum store_kind kind = config->settings.engine;
-    const char *name = store_engine(kind)->name;
-    if (!store_version(kind)) {
-        (void)snprintf(why, STORE_ERROR_MAX, "%s is not available: %s", name, engines[kind].remedy);
+    const struct store_engine *engine = store_engine(&config->settings);
+    const char *name = engine->name;
+    if (!store_version(engine)) {
+        (void)snprintf(why, STORE_ERROR_MAX, "%s is not available: %s", name, engine->remedy);
         return false;
     }
     const char *reason = refusal(config);
@@ -70,46 +40,25 @@ bool store_check(const struct store_config *config, char why[STORE_ERROR_MAX])
 
 struct store_guarantee store_guarantee(const struct store_settings *settings)
 {
-    const struct store_engine *engine = store_engine(settings->engine);
-    return engine->guarantee ? engine->guarantee(settings) : (struct store_guarantee){false, ""};
-}
-
-/* The most journal that the engine keeps at one time. */
-static uint64_t journal_limit_bytes(const struct store_settings *settings)
-{
-    const struct store_engine *engine = store_engine(settings->engine);
-    if ((engine->capabilities & STORE_HAS_JOURNAL_MODES) && settings->journal == STORE_JOURNAL_OFF)
-        return 0;
-    if (settings->engine == STORE_GTM)
-        return UINT64_MAX;
-    if (settings->engine != STORE_HAILSTONE)
-        return 2 * settings->buffers_bytes;
-    if (settings->journal_keep || settings->journal == STORE_JOURNAL_NOBEFORE)
-        return UINT64_MAX;
-    return 2 * settings->epoch_journal_bytes + settings->journal_switch_bytes;
+    return store_engine(settings)->guarantee(settings);
 }
 
 struct store_needs store_needs(const struct store_config *config)
 {
     const struct store_settings *settings = &config->settings;
-    unsigned capabilities = store_engine(settings->engine)->capabilities;
-    uint64_t percent_bytes = config->expected_bytes / 100;
-    uint64_t journal_bytes = MIB + percent_bytes * engines[settings->engine].journal_percent;
-    uint64_t limit_bytes = journal_limit_bytes(settings);
-    return (struct store_needs){
-        .database_bytes = MIB + percent_bytes * engines[settings->engine].database_percent,
-        .journal_bytes = journal_bytes < limit_bytes ? journal_bytes : limit_bytes,
-        .memory_bytes =
-            (capabilities & STORE_HAS_BUFFERS ? settings->buffers_bytes : 0) +
-            (capabilities & STORE_HAS_JOURNAL_TUNING ? settings->journal_buffer_bytes : 0),
-    };
+    struct store_needs needs = store_engine(settings)->needs(config);
+    if (store_setting_applies(settings, "buffers"))
+        needs.memory_bytes += settings->buffers_bytes;
+    if (store_setting_applies(settings, "journal-buffer"))
+        needs.memory_bytes += settings->journal_buffer_bytes;
+    return needs;
 }
 
 static enum store_status open_as(enum store_role role, struct store *store,
                                  const struct store_config *config,
                                  const struct store_observer *observer)
 {
-    *store = (struct store){.engine = store_engine(config->settings.engine), .config = *config};
+    *store = (struct store){.engine = store_engine(&config->settings), .config = *config};
     if (observer)
         store->observer = *observer;
     if (store->config.workers == 0)

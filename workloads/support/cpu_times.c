@@ -41,10 +41,8 @@ struct cpu_times cpu_times_parse(const char *text)
 struct cpu_times cpu_times_now(void)
 {
     struct failure ignored;
-    char *text = file_read("/proc/stat", NULL, &ignored);
-    struct cpu_times times = cpu_times_parse(text);
-    free(text);
-    return times;
+    g_autofree char *text = file_read("/proc/stat", NULL, &ignored);
+    return cpu_times_parse(text);
 }
 
 static uint64_t total(struct cpu_times times)

@@ -2,7 +2,6 @@
 #include "workloads/support/file.h"
 
 #include "workloads/support/clock.h"
-#include "workloads/support/memory.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -14,6 +13,8 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#define FILE_READ_MAX ((size_t)256 << 20)
 
 char *path_join(const char *directory, const char *name)
 {
@@ -34,25 +35,18 @@ bool path_is_directory(const char *path)
 
 char *descriptor_read(int descriptor, size_t *bytes, struct failure *why)
 {
-    size_t used = 0, capacity = 4096;
-    char *text = memory_allocate(capacity, 1);
-    for (;;) {
-        ssize_t got = read(descriptor, text + used, capacity - used - 1);
-        if (got == 0)
-            break;
-        if (got < 0 && errno != EINTR) {
-            failure_set(why, 0, "%s", strerror(errno));
-            free(text);
+    g_autoptr(GString) text = g_string_new("");
+    char piece[16384];
+    for (ssize_t got; (got = TEMP_FAILURE_RETRY(read(descriptor, piece, sizeof piece))) != 0;) {
+        if (got < 0 || text->len > FILE_READ_MAX) {
+            failure_set(why, 0, "%s", got < 0 ? strerror(errno) : "it is larger than 256 MiB");
             return NULL;
         }
-        used += got > 0 ? (size_t)got : 0;
-        if (used + 1 == capacity)
-            text = memory_resize(text, capacity *= 2, 1);
+        g_string_append_len(text, piece, got);
     }
-    text[used] = '\0';
     if (bytes)
-        *bytes = used;
-    return text;
+        *bytes = text->len;
+    return g_string_free(g_steal_pointer(&text), false);
 }
 
 char *file_read(const char *path, size_t *bytes, struct failure *why)
@@ -120,7 +114,7 @@ static bool close_after(int descriptor, bool succeeded)
 
 bool file_replace(const char *path, const void *data, size_t bytes, struct failure *why)
 {
-    char *draft = text_format("%s.%" PRIx64 ".new", path, clock_now_ns());
+    g_autofree char *draft = g_strdup_printf("%s.%" PRIx64 ".new", path, clock_now_ns());
     int descriptor = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     bool done = descriptor >= 0 &&
                 close_after(descriptor, descriptor_write(descriptor, data, bytes) &&
@@ -131,7 +125,6 @@ bool file_replace(const char *path, const void *data, size_t bytes, struct failu
         if (descriptor >= 0)
             unlink(draft);
     }
-    free(draft);
     return done;
 }
 
@@ -146,23 +139,14 @@ bool file_poke(const char *path, const char *text, struct failure *why)
 
 bool directory_create(const char *path, struct failure *why)
 {
-    char *partial = text_format("%s/", path);
-    bool done = true;
-    for (char *slash = strchr(partial + 1, '/'); done && slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        done = path_is_directory(partial) || mkdir(partial, 0777) == 0 ||
-               (errno == EEXIST && path_is_directory(partial)) ||
-               failed_errno(why, "cannot create the directory %s", partial);
-        *slash = '/';
-    }
-    free(partial);
-    return done && (*path || failed(why, "a directory needs a name"));
+    return g_mkdir_with_parents(path, 0777) == 0 ||
+           failed_errno(why, "cannot create the directory %s", path);
 }
 
 char *directory_create_fresh(const char *parent, const char *prefix, struct failure *why)
 {
-    char *path = path_join(parent, prefix);
-    text_append(&path, "XXXXXX");
+    g_autofree char *name = g_strconcat(prefix, "XXXXXX", NULL);
+    char *path = g_build_filename(parent, name, NULL);
     if (mkdtemp(path))
         return path;
     failure_set(why, errno, "cannot create a directory in %s", parent);
@@ -201,24 +185,4 @@ bool directory_remove(const char *path, struct failure *why)
     /* FTW_MOUNT is not used: on overlayfs a file's device differs from its directory's. */
     return nftw(path, remove_entry, OPEN_DIRECTORIES, FTW_DEPTH | FTW_PHYS) == 0 ||
            failed_errno(why, "cannot remove %s", path);
-}
-
-uint64_t directory_allocated_bytes(const char *path)
-{
-    struct stat status;
-    if (lstat(path, &status) != 0)
-        return 0;
-    if (!S_ISDIR(status.st_mode))
-        return (uint64_t)status.st_blocks * S_BLKSIZE;
-    struct failure ignored;
-    g_auto(GStrv) names = strv_new();
-    uint64_t bytes = 0;
-    if (directory_list(path, &names, &ignored)) {
-        for (size_t i = 0; names[i]; i++) {
-            char *entry = path_join(path, names[i]);
-            bytes += directory_allocated_bytes(entry);
-            free(entry);
-        }
-    }
-    return bytes;
 }

@@ -12,7 +12,8 @@ char *path_join(const char *directory, const char *name) __attribute__((returns_
 bool path_exists(const char *path);
 bool path_is_directory(const char *path);
 
-/* The whole file and a NUL; works on /proc and pipes too. `bytes` may be NULL. */
+/* The whole file and a NUL; works on /proc and pipes too, and refuses more than 256 MiB.
+ * `bytes` may be NULL. */
 char *file_read(const char *path, size_t *bytes, struct failure *why);
 /* The same for an open descriptor, to its end. */
 char *descriptor_read(int descriptor, size_t *bytes, struct failure *why);
@@ -35,7 +36,5 @@ char *directory_create_fresh(const char *parent, const char *prefix, struct fail
 bool directory_list(const char *path, GStrv *names, struct failure *why);
 /* Removes a tree that this program created. Follows no symlink. Unmount what is in it first. */
 bool directory_remove(const char *path, struct failure *why);
-/* The disk space that a tree (or one file) really takes; 0 if it is missing. */
-uint64_t directory_allocated_bytes(const char *path);
 
 #endif

@@ -1,38 +1,19 @@
 /* Short ways to fill and read Jansson objects. */
 #include "workloads/support/json.h"
 
-#include "workloads/support/text.h"
-
+#include <glib.h>
 #include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
-
-/* The length of the valid UTF-8 character at `text`, or 0. Jansson is the judge. */
-static size_t character_bytes(const char *text)
-{
-    for (size_t bytes = 1; bytes <= strnlen(text, 4); bytes++) {
-        json_t *character = json_stringn(text, bytes);
-        if (character) {
-            json_decref(character);
-            return bytes;
-        }
-    }
-    return 0;
-}
 
 json_t *json_text(const char *text)
 {
-    json_t *string = text ? json_string(text) : json_null();
-    if (string || !text)
-        return string;
-    char *mended = g_strdup(text);
-    for (char *c = mended; *c; c += character_bytes(c))
-        if (character_bytes(c) == 0)
-            *c = '?';
-    string = json_string(mended);
-    free(mended);
-    return string;
+    if (!text)
+        return json_null();
+    g_autoptr(GString) mended = g_string_new("");
+    for (const char *bad; !g_utf8_validate(text, -1, &bad); text = bad + 1)
+        g_string_append_printf(g_string_append_len(mended, text, bad - text), "\\x%02x",
+                               (unsigned char)*bad);
+    return json_string(g_string_append(mended, text)->str);
 }
 
 void json_set_text(json_t *object, const char *key, const char *text)

@@ -6,7 +6,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* A string, in which bytes that are not UTF-8 (a path may have them) become '?'. NULL is null. */
+/* A string, in which a byte that is not UTF-8 (a path may have one) is spelled \xe9. NULL is null.
+ */
 json_t *json_text(const char *text);
 
 void json_set_text(json_t *object, const char *key, const char *text);

@@ -39,7 +39,7 @@ static void add_digit(struct decimal *number, char digit)
 
 static bool scan_decimal(const char *typed, struct decimal *number)
 {
-    char *text = text_trimmed(typed);
+    g_autofree char *text = text_trimmed(typed);
     char *c = text + (*text == '+');
     *number = (struct decimal){0};
     bool has_digits = is_digit(c[0]) || (c[0] == '.' && is_digit(c[1]));
@@ -58,7 +58,6 @@ static bool scan_decimal(const char *typed, struct decimal *number)
     bool fits = strlen(c) < sizeof number->unit;
     for (size_t i = 0; i < sizeof number->unit - 1 && c[i]; i++)
         number->unit[i] = (char)tolower((unsigned char)c[i]);
-    free(text);
     return has_digits && fits;
 }
 
@@ -153,11 +152,10 @@ bool parse_real(const char *text, double *value, struct failure *why)
 bool parse_switch(const char *text, bool *on, struct failure *why)
 {
     static const char *const words[] = {"off", "on", "no", "yes", "false", "true", "0", "1"};
-    char *word = text_trimmed(text);
+    g_autofree char *word = text_trimmed(text);
     size_t i = 0;
     while (i < G_N_ELEMENTS(words) && !text_same_name(word, words[i]))
         i++;
-    free(word);
     if (i == G_N_ELEMENTS(words))
         return failed(why, "'%s' is neither on nor off", text);
     *on = i % 2;
@@ -172,9 +170,9 @@ bool parse_range(const char *text, struct range *range, struct failure *why)
         split = strstr(text, separators[i]);
         last = split ? split + strlen(separators[i]) : text;
     }
-    char *first = split ? g_strdup_printf("%.*s", (int)(split - text), text) : g_strdup("1");
+    g_autofree char *first =
+        split ? g_strdup_printf("%.*s", (int)(split - text), text) : g_strdup("1");
     bool valid = parse_count(first, &range->first, why) && parse_count(last, &range->last, why);
-    free(first);
     if (!valid)
         return failed_while(why, "'%s' is not a range such as 1:40M", text);
     if (range->first == 0 || range->last == 0)

@@ -51,9 +51,9 @@ static size_t space_bytes(const char *text)
 {
     if (isspace((unsigned char)*text))
         return 1;
-    if (text_starts_with(text, "\xc2\xa0"))
+    if (g_str_has_prefix(text, "\xc2\xa0"))
         return 2;
-    return text_starts_with(text, "\xef\xbb\xbf") ? 3 : 0;
+    return g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0;
 }
 
 char *text_trimmed(const char *text)
@@ -67,21 +67,15 @@ char *text_trimmed(const char *text)
         if (!space)
             length = at;
     }
-    return text_format("%.*s", (int)length, text);
+    return g_strndup(text, length);
 }
 
 char *text_shell_quoted(const char *text)
 {
     bool plain = *text != '\0';
     for (const char *c = text; *c; c++)
-        plain = plain && (isalnum((unsigned char)*c) || strchr("-_./:,=+%@", *c));
-    if (plain)
-        return text_copy(text);
-    char *quoted = text_copy("'");
-    for (const char *c = text; *c; c++)
-        text_append(&quoted, "%c%s", *c, *c == '\'' ? "\\''" : "");
-    text_append(&quoted, "'");
-    return quoted;
+        plain = plain && (g_ascii_isalnum(*c) || strchr("-_./:,=+%@", *c));
+    return plain ? g_strdup(text) : g_shell_quote(text);
 }
 
 bool text_starts_with(const char *text, const char *prefix)
@@ -107,26 +101,21 @@ bool text_same_name(const char *a, const char *b)
     return folded(*a) == folded(*b);
 }
 
-static size_t smaller(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
 /* How many insertions, deletions, changes and swaps of neighbours turn `a` into `b`. */
 static size_t edit_distance(const char *a, const char *b)
 {
     size_t rows = strlen(a) + 1, width = strlen(b) + 1;
-    size_t *cost = memory_allocate(rows * width, sizeof *cost);
+    size_t *cost = g_new0(size_t, rows * width);
     for (size_t i = 0; i < rows; i++) {
         for (size_t j = 0; j < width; j++) {
             size_t at = i * width + j;
             cost[at] = i + j;
             if (i == 0 || j == 0)
                 continue;
-            cost[at] = smaller(smaller(cost[at - 1], cost[at - width]) + 1,
-                               cost[at - width - 1] + (folded(a[i - 1]) != folded(b[j - 1])));
+            size_t gapped = MIN(cost[at - 1], cost[at - width]) + 1;
+            cost[at] = MIN(gapped, cost[at - width - 1] + (folded(a[i - 1]) != folded(b[j - 1])));
             if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
-                cost[at] = smaller(cost[at], cost[at - 2 * width - 2] + 1);
+                cost[at] = MIN(cost[at], cost[at - 2 * width - 2] + 1);
         }
     }
     size_t distance = cost[rows * width - 1];
@@ -140,8 +129,8 @@ const char *text_closest(const char *typed, const char *const *candidates)
     size_t tolerated = 1 + strlen(typed) / 5, best = tolerated + 1;
     for (; candidates && *candidates; candidates++) {
         size_t distance = edit_distance(typed, *candidates);
-        if (strlen(typed) >= 3 && text_starts_with(*candidates, typed))
-            distance = smaller(distance, tolerated);
+        if (strlen(typed) >= 3 && g_str_has_prefix(*candidates, typed))
+            distance = MIN(distance, tolerated);
         if (distance < best) {
             best = distance;
             closest = *candidates;

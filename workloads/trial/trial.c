@@ -18,22 +18,18 @@ enum {
 
 bool trial_can_resume(const char *directory)
 {
-    char *mark = g_build_filename(directory, RESUMABLE_MARK, NULL);
-    bool marked = path_exists(mark);
-    free(mark);
-    return marked;
+    g_autofree char *mark = g_build_filename(directory, RESUMABLE_MARK, NULL);
+    return path_exists(mark);
 }
 
 static bool mark_resumable(const struct trial *trial, bool resumable, struct failure *why)
 {
     if (!trial->workload->resumable)
         return true;
-    char *mark = g_build_filename(trial->store_config->directory, RESUMABLE_MARK, NULL);
-    bool done = resumable ? file_replace(mark, "", 0, why)
-                          : unlink(mark) == 0 || errno == ENOENT ||
-                                failed_errno(why, "cannot remove %s", mark);
-    free(mark);
-    return done;
+    g_autofree char *mark = g_build_filename(trial->store_config->directory, RESUMABLE_MARK, NULL);
+    return resumable ? file_replace(mark, "", 0, why)
+                     : unlink(mark) == 0 || errno == ENOENT ||
+                           failed_errno(why, "cannot remove %s", mark);
 }
 
 static bool attach(struct worker *worker, struct failure *why)
@@ -77,7 +73,7 @@ static bool open_for_all(struct trial *trial, struct failure *why)
     if (!store_succeeded(&coordinator->store, status, why))
         return false;
     trial->store = &coordinator->store;
-    bool recovers = (store_engine(settings->engine)->capabilities & STORE_RECOVERS) &&
+    bool recovers = (store_engine(settings)->capabilities & STORE_RECOVERS) &&
                     store_guarantee(settings).crash_safe;
     return mark_resumable(trial, recovers, why) && have_all_do(coordinator->crew, attach, why);
 }
@@ -178,8 +174,7 @@ bool trial_execute(struct trial *trial, const struct trial_needs *needs,
     trial->shared = shared_memory_create(needs->shared_bytes, why);
 
     const struct store_config *config = trial->store_config;
-    bool threads =
-        config && (store_engine(config->settings.engine)->capabilities & STORE_NEEDS_THREADS);
+    bool threads = config && (store_engine(&config->settings)->capabilities & STORE_NEEDS_THREADS);
     if (coordinator->work && trial->shared)
         coordinator->crew = crew_start(trial, trial->workers + needs->extra_workers, threads, why);
     bool done = coordinator->crew && measure(trial, result, why) && check(trial, result, why);

@@ -24,15 +24,15 @@ static const char *const words[] = {
 static void expect_spelling(uint128 number)
 {
     struct formatted decimal = format_uint128(number);
-    char *expected = g_strdup(words[decimal.text[0] - '0']), spelled[SPELLING_ROOM];
+    g_autoptr(GString) expected = g_string_new(words[decimal.text[0] - '0']);
+    char spelled[SPELLING_ROOM];
     for (const char *digit = decimal.text + 1; *digit; digit++)
-        text_append(&expected, " %s", words[*digit - '0']);
+        g_string_append_printf(expected, " %s", words[*digit - '0']);
     size_t bytes = spell_number(number, spelled);
-    assert_int_equal(bytes, strlen(expected));
-    assert_memory_equal(spelled, expected, bytes);
+    assert_int_equal(bytes, expected->len);
+    assert_memory_equal(spelled, expected->str, bytes);
     uint128 back = 0;
     assert_true(unspell_number(spelled, bytes, &back) && back == number);
-    free(expected);
 }
 
 static void numbers_of_every_width_are_spelled_digit_by_digit(void **state)
@@ -70,28 +70,24 @@ static void the_reference_gives_the_known_answers(void **state)
 {
     (void)state;
     struct failure why;
-    struct text_list lines = {0};
     char *table = file_read(SOURCE_DIRECTORY "/tests/workloads/collatz/answers.tsv", NULL, &why);
     assert_non_null(table);
-    text_list_split(&lines, table, '\n');
+    g_auto(GStrv) lines = text_split(table, '\n');
     size_t checked = 0;
-    for (size_t i = 1; i < lines.count; i++) {
-        struct text_list cells = {0};
+    for (size_t i = 1; lines[i]; i++) {
         struct range range;
         struct answer answer;
-        text_list_split(&cells, lines.items[i], '\t');
-        if (cells.count > 4 && parse_count(cells.items[0], &range.first, &why) &&
-            parse_count(cells.items[1], &range.last, &why) && range.last - range.first < 10000000) {
+        g_auto(GStrv) cells = text_split(lines[i], '\t');
+        if (g_strv_length(cells) > 4 && parse_count(cells[0], &range.first, &why) &&
+            parse_count(cells[1], &range.last, &why) && range.last - range.first < 10000000) {
             assert_succeeds(sequence_answer(range, &answer, &why));
-            assert_string_equal(format_uint128(answer.longest).text, cells.items[2]);
-            assert_string_equal(format_uint128(answer.longest_start).text, cells.items[3]);
-            assert_string_equal(format_uint128(answer.highest).text, cells.items[4]);
+            assert_string_equal(format_uint128(answer.longest).text, cells[2]);
+            assert_string_equal(format_uint128(answer.longest_start).text, cells[3]);
+            assert_string_equal(format_uint128(answer.highest).text, cells[4]);
             checked++;
         }
-        text_list_free(&cells);
     }
     assert_int_equal(checked, 11);
-    text_list_free(&lines);
     free(table);
 }
 

@@ -28,7 +28,7 @@ static void wrong_answers_counts_and_values_are_caught(void **state)
 {
     struct failure why;
     struct store store;
-    struct store_config config = {.settings = store_default_settings(STORE_LMDB), .workers = 1};
+    struct store_config config = {.settings = store_default_settings("lmdb"), .workers = 1};
     snprintf(config.directory, sizeof config.directory, "%s", (const char *)*state);
     assert_int_equal(store_create(&store, &config, NULL), STORE_OK);
     const struct ledger right = {.claimed = 10,

@@ -79,7 +79,7 @@ static void test_the_check_finds_what_an_engine_could_get_wrong(void **state)
     (void)state;
     const struct kv_settings settings = {
         .records = RECORDS, .value_bytes = 100, .update_percent = 50, .zipf = 0.99};
-    struct store_config config = {.settings = store_default_settings(STORE_LMDB), .directory = "."};
+    struct store_config config = {.settings = store_default_settings("lmdb"), .directory = "."};
     struct store store;
     struct failure why;
     struct kv_shared *shared = g_malloc0(sizeof *shared);
@@ -116,7 +116,7 @@ static void test_the_check_finds_what_an_engine_could_get_wrong(void **state)
 static void test_a_run_scores_five_phases(void **state)
 {
     (void)state;
-    const char *engine = store_engine(engine_config("fs").settings.engine)->name;
+    const char *engine = store_engine_names[engine_config("fs").settings.engine];
     struct outcome outcome =
         RUN_PROGRAM("--workload", "kv", "--engine", engine, "--records", "3001", "--workers", "3",
                     "--fs", "fs", "--json", "--no-plot");

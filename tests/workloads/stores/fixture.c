@@ -9,7 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static enum store_kind engine_under_test;
+static const char *engine_under_test = "hailstone";
 
 void check_status(const struct store *store, enum store_status status, enum store_status expected,
                   const char *file, int line)
@@ -23,10 +23,9 @@ void check_status(const struct store *store, enum store_status status, enum stor
 int run_on_every_engine(const struct CMUnitTest *tests, size_t count)
 {
     int failures = 0;
-    for (int kind = 0; kind < STORE_KINDS; kind++) {
-        engine_under_test = (enum store_kind)kind;
-        const char *name = store_engine(engine_under_test)->name;
-        const char *version = store_version(engine_under_test);
+    for (size_t i = 0; store_engines[i]; i++) {
+        const char *name = engine_under_test = store_engines[i]->name;
+        const char *version = store_version(store_engines[i]);
         print_message("%s: %s\n", name, version ? version : "skipped, since it is not installed");
         if (version)
             failures += _cmocka_run_group_tests(name, tests, count, NULL, NULL);
@@ -96,7 +95,7 @@ static void start_process(struct test_worker *worker)
 
 unsigned run_workers(const struct store_config *config, unsigned count, worker_job *job)
 {
-    bool threads = store_engine(config->settings.engine)->capabilities & STORE_NEEDS_THREADS;
+    bool threads = store_engine(&config->settings)->capabilities & STORE_NEEDS_THREADS;
     struct test_worker *workers = g_malloc0_n(count, sizeof *workers);
     for (unsigned i = 0; i < count; i++) {
         workers[i] = (struct test_worker){.config = config, .job = job, .index = i};

@@ -1,5 +1,6 @@
 /* Every adapter keeps the promises of store.h. Also runs under the sanitizers. */
 #include "tests/workloads/stores/fixture.h"
+#include "workloads/stores/hailstone_store.h"
 #include "workloads/support/clock.h"
 #include "workloads/support/number.h"
 #include "workloads/support/random.h"
@@ -145,7 +146,7 @@ static void test_matches_a_model_through_maintenance_and_reopening(void **state)
     assert_ok(&store, store_finish(&store, &stats));
     assert_in_range(stats.database_bytes, 10 * KIB, 64 * MIB);
     assert_true(stats.counter_count > 0);
-    assert_int_equal(stats.journal_bytes > 100 * KIB, config.settings.engine != STORE_LMDB);
+    assert_int_equal(stats.journal_bytes > 100 * KIB, strcmp(store.engine->name, "lmdb") != 0);
 
     assert_ok(&store, store_reopen(&store, &config, NULL));
     assert_scan(&store, model, 0, SIZE_MAX);
@@ -268,10 +269,10 @@ static void test_the_same_with_every_setting_changed(void **state)
     settings->full_block_writes = true;
     settings->block_size_bytes = 16 * KIB;
     settings->journal_buffer_bytes = 1 * MIB;
-    settings->journal_switch_bytes = 1 * MIB;
+    hailstone_settings(settings)->options.journal_switch_bytes = 1 * MIB;
     settings->epoch_s = 1;
-    settings->background_writer = true;
-    if (store_engine(settings->engine)->capabilities & STORE_HAS_JOURNAL_FS)
+    hailstone_settings(settings)->background_writer = true;
+    if (store_engine(settings)->capabilities & STORE_HAS_JOURNAL_FS)
         memcpy(config.journal_directory, engine_config("journal").directory, PATH_MAX);
     count_with(&config);
 }

@@ -137,7 +137,7 @@ static void test_two_hundred_handles_read_at_once(void **state)
 {
     (void)state;
     struct store_config config = engine_config("db");
-    if (store_engine(config.settings.engine)->capabilities & STORE_OWNS_PROCESS)
+    if (store_engine(&config.settings)->capabilities & STORE_OWNS_PROCESS)
         skip();
     config.workers = 200;
     struct store *stores = g_malloc0_n(config.workers + 1, sizeof *stores);

@@ -1,6 +1,7 @@
 /* Under a memory cap, RocksDB keeps to --buffers: half in memtables, half in the block cache. */
 #include "tests/support/testing.h"
 #include "tests/workloads/stores/fixture.h"
+#include "workloads/stores/settings.h"
 #include "workloads/support/file.h"
 #include "workloads/support/number.h"
 #include "workloads/support/random.h"
@@ -13,10 +14,10 @@
 
 static void create(struct store *store, uint64_t memory_bytes)
 {
-    if (!store_version(STORE_ROCKSDB))
-        skip();
     struct store_config config = engine_config("db");
-    config.settings.engine = STORE_ROCKSDB;
+    config.settings = store_default_settings("rocksdb");
+    if (!store_version(store_engine(&config.settings)))
+        skip();
     config.settings.buffers_bytes = BUFFERS_BYTES;
     config.memory_bytes = memory_bytes;
     assert_ok(store, store_create(store, &config, NULL));
@@ -33,6 +34,7 @@ static uint64_t option_in_force(const char *name)
     const char *line = text ? strstr(text, start) : NULL;
     assert_non_null(line);
     uint64_t value = line ? strtoull(line + strlen(start), NULL, 10) : 0;
+    value += line && g_str_has_prefix(line + strlen(start), "true");
     free(start);
     free(text);
     globfree(&files);
@@ -49,6 +51,19 @@ static void a_cap_keeps_memtables_and_tables_small(void **state)
                      BUFFERS_BYTES / 2);
     assert_int_equal(option_in_force("target_file_size_base"), BUFFERS_BYTES / 16);
     assert_ok(&store, store_finish(&store, NULL));
+}
+
+static void indexes_that_would_outgrow_the_cap_live_in_the_cache(void **state)
+{
+    (void)state;
+    struct failure why;
+    for (uint64_t cap_bytes = 16 * MIB; cap_bytes <= 64 * MIB; cap_bytes *= 4) {
+        struct store store;
+        create(&store, cap_bytes);
+        assert_ok(&store, store_finish(&store, NULL));
+        assert_int_equal(option_in_force("partition_filters"), cap_bytes == 16 * MIB);
+        assert_succeeds(directory_remove("db", &why));
+    }
 }
 
 static void without_a_cap_tables_keep_their_usual_size(void **state)
@@ -94,6 +109,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         scratch_test(a_cap_keeps_memtables_and_tables_small),
+        scratch_test(indexes_that_would_outgrow_the_cap_live_in_the_cache),
         scratch_test(without_a_cap_tables_keep_their_usual_size),
         scratch_test(reading_more_than_the_cache_holds_does_not_grow_it),
     };

@@ -8,7 +8,7 @@
 static void test_the_defaults_are_the_engines_own(void **state)
 {
     (void)state;
-    struct store_settings settings = store_default_settings(STORE_HAILSTONE);
+    struct store_settings settings = store_default_settings("hailstone");
     hail_options ours = hailstone_options(&settings);
     hail_options engines = hail_default_options();
     assert_int_equal(ours.journal, HAIL_JOURNAL_BEFORE);
@@ -29,32 +29,32 @@ static void test_the_defaults_are_the_engines_own(void **state)
 
 static bool applies(const char *name, const struct store_settings *settings)
 {
-    return setting_applies(setting_find(store_settings_table, name), settings);
+    return setting_applies(setting_find(store_settings_table(), name), settings);
 }
 
 static void test_an_option_applies_only_where_it_changes_something(void **state)
 {
     (void)state;
-    struct store_settings lmdb = store_default_settings(STORE_LMDB);
+    struct store_settings lmdb = store_default_settings("lmdb");
     assert_true(applies("batch", &lmdb) && applies("commit", &lmdb));
     assert_false(applies("sync-io", &lmdb) || applies("buffers", &lmdb));
 
-    struct store_settings ours = store_default_settings(STORE_HAILSTONE);
+    struct store_settings ours = store_default_settings("hailstone");
     assert_true(applies("sync_io", &ours));
     assert_false(applies("batch", &ours) || applies("background-pages", &ours));
     ours.journal = STORE_JOURNAL_OFF;
-    ours.background_writer = true;
+    hailstone_settings(&ours)->background_writer = true;
     assert_true(applies("background-pages", &ours) && !applies("sync-io", &ours));
 }
 
 static void test_only_a_mode_that_recovers_by_itself_is_crash_safe(void **state)
 {
     (void)state;
-    struct store_settings settings = store_default_settings(STORE_LMDB);
+    struct store_settings settings = store_default_settings("lmdb");
     assert_false(store_guarantee(&settings).crash_safe);
     settings.commit = STORE_COMMIT_SYNC;
     assert_true(store_guarantee(&settings).crash_safe);
-    settings = store_default_settings(STORE_HAILSTONE);
+    settings = store_default_settings("hailstone");
     assert_true(store_guarantee(&settings).crash_safe);
     settings.journal = STORE_JOURNAL_NOBEFORE;
     assert_false(store_guarantee(&settings).crash_safe);
@@ -70,20 +70,19 @@ static void assert_refused(const struct store_config *config, const char *reason
 static void test_a_refusal_names_its_cause(void **state)
 {
     (void)state;
-    struct store_config config = {.settings = store_default_settings(STORE_LMDB),
+    struct store_config config = {.settings = store_default_settings("lmdb"),
                                   .journal_directory = "elsewhere"};
     assert_refused(&config, "--journal-fs");
 
-    config = (struct store_config){.settings = store_default_settings(STORE_HAILSTONE)};
+    config = (struct store_config){.settings = store_default_settings("hailstone")};
     config.settings.block_size_bytes = 5000;
     assert_refused(&config, "--block-size");
     config.settings.journal = STORE_JOURNAL_OFF;
     config.settings.commit = STORE_COMMIT_SYNC;
     assert_refused(&config, "--commit sync");
 
-    config =
-        (struct store_config){.settings = store_default_settings(STORE_GTM), .directory = "$x"};
-    if (store_version(STORE_GTM))
+    config = (struct store_config){.settings = store_default_settings("gtm"), .directory = "$x"};
+    if (store_version(store_engine(&config.settings)))
         assert_refused(&config, "'$'");
     assert_int_equal(setenv("gtm_dist", SOURCE_DIRECTORY, 1), 0);
     assert_refused(&config, "install fis-gtm");

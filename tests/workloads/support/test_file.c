@@ -79,7 +79,7 @@ static void any_bytes_make_valid_json(void **state)
 {
     (void)state;
     json_t *text = json_text("caf\xe9 \xe6\x8d\x8c \xe6\x8d");
-    assert_string_equal(json_string_value(text), "caf? \xe6\x8d\x8c ??");
+    assert_string_equal(json_string_value(text), "caf\\xe9 \xe6\x8d\x8c \\xe6\\x8d");
     json_decref(text);
 }
 

@@ -19,7 +19,7 @@ enum {
 
 static struct store_config new_bank(const char *directory, enum store_commit commit)
 {
-    struct store_config config = {.settings = store_default_settings(STORE_HAILSTONE),
+    struct store_config config = {.settings = store_default_settings("hailstone"),
                                   .workers = CLIENTS};
     config.settings.commit = commit;
     /* So that the kills fall among evictions and epochs. */

@@ -24,14 +24,14 @@ struct experiment experiment_new(const struct classroom *classroom, uint64_t key
                                  double duration_s)
 {
     struct experiment experiment = {
-        .settings = store_default_settings(STORE_HAILSTONE),
+        .settings = store_default_settings("hailstone"),
         .keys = (uint64_t)fmax(KEYS_MIN, (double)keys * classroom->options->scale),
         .activity = UPDATE_AT_RANDOM,
         .processes = 1,
         .operations = UINT64_MAX,
         .duration_s = duration_s * classroom->options->scale,
     };
-    experiment.settings.epoch_writes = STORE_EPOCH_AT_ONCE;
+    hailstone_settings(&experiment.settings)->options.epoch_spread = false;
     return experiment;
 }
 
@@ -62,7 +62,7 @@ static bool configure(struct subject *subject, const char *directory, struct fai
         snprintf(config->journal_directory, PATH_MAX, "%s/journal", directory) >= PATH_MAX)
         return failed(why, "the path %s is too long", directory);
     /* A directory of its own tells the journal's files from the others. */
-    if (config->settings.engine == STORE_HAILSTONE)
+    if (store_engine(&config->settings) == &hailstone_engine)
         return directory_create(config->journal_directory, why);
     config->journal_directory[0] = '\0';
     return true;

@@ -48,7 +48,7 @@ static bool load(const struct subject *subject, struct failure *why)
 {
     const struct experiment *experiment = &subject->experiment;
     struct store_config config = subject->config;
-    config.settings = store_default_settings(experiment->settings.engine);
+    config.settings = store_default_settings(store_engine(&experiment->settings)->name);
     struct random random = random_seeded(subject->seed, EXPERIMENT_PROCESSES_MAX);
     struct store store;
     if (!store_succeeded(&store, store_create(&store, &config, NULL), why))

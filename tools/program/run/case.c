@@ -9,7 +9,7 @@
 const struct setting *case_table(const struct run_case *run_case, enum case_part part)
 {
     if (part == PART_STORE)
-        return run_case->workload->uses_store ? store_settings_table : NULL;
+        return run_case->workload->uses_store ? store_settings_table() : NULL;
     return part == PART_COMMON ? case_settings_table : run_case->workload->settings;
 }
 
@@ -23,7 +23,7 @@ void *case_values(const struct run_case *run_case, enum case_part part)
 bool case_can_be_traced(const struct run_case *run_case)
 {
     return run_case->workload->uses_store &&
-           (store_engine(run_case->store.engine)->capabilities & STORE_OBSERVABLE);
+           (store_engine(&run_case->store)->capabilities & STORE_OBSERVABLE);
 }
 
 static const char *target_name(const struct target *target)
@@ -129,8 +129,8 @@ json_t *case_to_json(const struct run_case *run_case)
     json_set_text(run, "workload", run_case->workload->name);
     if (run_case->workload->uses_store) {
         struct store_guarantee guarantee = store_guarantee(&run_case->store);
-        json_set_text(run, "engine", store_engine(run_case->store.engine)->name);
-        json_set_text(run, "engine_version", store_version(run_case->store.engine));
+        json_set_text(run, "engine", store_engine(&run_case->store)->name);
+        json_set_text(run, "engine_version", store_version(store_engine(&run_case->store)));
         json_set_bool(run, "crash_safe", guarantee.crash_safe);
         json_set_text(run, "durability", guarantee.text);
     }

@@ -87,8 +87,7 @@ static bool save(const struct logbook *logbook, struct failure *why)
         return true;
     g_autofree char *path = g_build_filename(logbook->directory, PLAN_FILE, NULL);
     g_autofree char *text = json_dumps(logbook->saved, JSON_INDENT(1));
-    bool saved = text ? file_replace(path, text, strlen(text), why) : failed(why, "out of memory");
-    return saved;
+    return text ? file_replace(path, text, strlen(text), why) : failed(why, "out of memory");
 }
 
 /* A trial's processes inherit the lock, so it lasts until the last of them has gone. Those of a

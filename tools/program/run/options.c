@@ -43,7 +43,7 @@ const struct setting run_options_table[] = {
     {TEXT_SETTING("resume", RUN(resume)), .value_name = "DIR",
      .help = "Go on with the killed or interrupted run whose result directory is DIR"},
     {FLAG_SETTING("trace", RUN(trace)),
-     .help = "Record and draw every read, write and sync of the engine"},
+     .help = "Record and draw every read, write and sync of hailstone"},
     {FLAG_SETTING("allow-system-changes", RUN(allow_system_changes)),
      .help = "Permit --dirty-bytes and --dirty-background-bytes, which affect the whole machine"},
     {FLAG_SETTING("dry-run", RUN(dry_run)),
@@ -56,31 +56,27 @@ const struct setting run_options_table[] = {
 };
 
 #define CASE(field) struct case_settings, field
-#define APPLIES_WHEN_SET(field)                                                                    \
-    static bool has_##field(const void *values)                                                    \
-    {                                                                                              \
-        return ((const struct case_settings *)values)->field > 0;                                  \
-    }
 
-APPLIES_WHEN_SET(memory_bytes)
-APPLIES_WHEN_SET(time_limit_s)
-APPLIES_WHEN_SET(dirty_bytes)
-APPLIES_WHEN_SET(dirty_background_bytes)
+static bool is_set(const struct setting *setting, const void *values)
+{
+    g_autofree char *value = setting_format(setting, values);
+    return strcmp(value, "0") != 0;
+}
 
 const struct setting case_settings_table[] = {
     {CHOICE_SETTING("workload", CASE(workload)), .choices = workload_names, .preset = "collatz",
      .help = "What to run"},
     {COUNT_SETTING("workers", CASE(workers)), .min = 1, .max = WORKLOAD_WORKERS_MAX,
      .aliases = (const char *const[]){"processes", "clients", NULL},
-     .preset_help = "twice the CPUs for 3n+1", .help = "Worker processes"},
-    {SIZE_SETTING("memory", CASE(memory_bytes)), .applies = has_memory_bytes,
+     .preset_help = "twice the CPUs for 3n+1, 1 to 4 for the others",
+     .help = "Worker processes, or threads for an engine that needs them"},
+    {SIZE_SETTING("memory", CASE(memory_bytes)), .applies = is_set,
      .help = "Confine each run, page cache included; 0 is no cap"},
-    {SECONDS_SETTING("time-limit", CASE(time_limit_s)), .applies = has_time_limit_s,
-     .help = "End each run there, and report the range that it completed"},
-    {SIZE_SETTING("dirty-bytes", CASE(dirty_bytes)), .applies = has_dirty_bytes,
+    {SECONDS_SETTING("time-limit", CASE(time_limit_s)), .applies = is_set,
+     .help = "End each timed phase there, and score what it completed"},
+    {SIZE_SETTING("dirty-bytes", CASE(dirty_bytes)), .applies = is_set,
      .help = "The kernel's vm.dirty_bytes during the run; 0 leaves it"},
-    {SIZE_SETTING("dirty-background-bytes", CASE(dirty_background_bytes)),
-     .applies = has_dirty_background_bytes,
+    {SIZE_SETTING("dirty-background-bytes", CASE(dirty_background_bytes)), .applies = is_set,
      .help = "The kernel's vm.dirty_background_bytes during the run; 0 leaves it"},
     {0},
 };
@@ -101,7 +97,7 @@ const struct option_group *run_option_groups(void)
     groups = g_array_new(true, true, sizeof(struct option_group));
     add_group(groups, "Options of a run", run_options_table, true);
     add_group(groups, "Settings of every workload", case_settings_table, true);
-    add_group(groups, "Settings of the engine", store_settings_table, true);
+    add_group(groups, "Settings of the engine", store_settings_table(), true);
     for (size_t i = 0; workloads[i]; i++) {
         g_autofree char *title = g_strconcat("Settings of --workload ", workloads[i]->name, NULL);
         add_group(groups, title, workloads[i]->settings, i == 0);

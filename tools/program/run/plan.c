@@ -1,6 +1,8 @@
 /* Multiplies the lists of settings out into cases, and leaves out those that make no sense. */
 #include "tools/program/run/axes.h"
 
+#include "workloads/stores/settings.h"
+
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -32,8 +34,9 @@ static struct run_case case_with_presets(const struct plan *plan, int workload_i
 {
     const struct workload *workload = workloads[workload_index];
     struct run_case made = {.workload = workload, .settings = g_malloc0(workload->settings_bytes)};
-    for (enum case_part part = 0; part < CASE_PARTS; part++)
-        settings_preset(case_table(&made, part), case_values(&made, part));
+    made.store = store_default_settings(store_engine_names[0]);
+    settings_preset(case_settings_table, &made.common);
+    settings_preset(workload->settings, made.settings);
     made.common.workload = workload_index;
     made.common.workers = 2 * (uint64_t)plan->cpus;
     if (made.common.workers > WORKLOAD_WORKERS_MAX)
@@ -98,8 +101,8 @@ static void drop_meaningless(struct builder *builder, const struct axes *axes,
         if (setting_applies(setting, values) || strcmp(given, usual) == 0) {
             json_set_bool(builder->used, setting->name, true);
         } else {
-            const char *subject = axis->part == PART_STORE ? store_engine(made->store.engine)->name
-                                                           : made->workload->name;
+            const char *subject =
+                axis->part == PART_STORE ? store_engine(&made->store)->name : made->workload->name;
             plan_note(builder->plan, "skipped --%s %s where it means nothing to %s", setting->name,
                       given, subject);
             /* Asking for a mode and getting another would mislead; an idle knob does not. */
@@ -126,7 +129,7 @@ static bool size_up(const struct plan *plan, struct run_case *made, struct failu
         char refusal[STORE_ERROR_MAX];
         case_prepare(made, NULL, plan->options->seed, &prepared);
         possible = store_check(&prepared.config, refusal) || failed(why, "%s", refusal);
-        made->needs.skipped = store_version(made->store.engine) != NULL;
+        made->needs.skipped = store_version(store_engine(&made->store)) != NULL;
         made->space = store_needs(&prepared.config);
         prepared_trial_free(&prepared);
     }

@@ -186,7 +186,7 @@ static void check_trace(struct plan *plan, const struct run_case *run_case)
     if (!plan->options->trace || case_can_be_traced(run_case))
         return;
     plan_note(plan, "--trace sees only hailstone's I/O, so %s is not traced",
-              run_case->workload->uses_store ? store_engine(run_case->store.engine)->name
+              run_case->workload->uses_store ? store_engine(&run_case->store)->name
                                              : run_case->workload->name);
 }
 

@@ -50,25 +50,19 @@ const char *gtm_refusal(const struct store_config *config)
     return NULL;
 }
 
-/* Runs one of GT.M's programs with the words of `line`. Takes over `line` and `input`. */
-static bool run(const char *directory, char *line, char *input, struct failure *why)
+/* Runs one of GT.M's programs with the words of `line`. */
+static bool run(const char *directory, const char *line, const char *input, struct failure *why)
 {
-    struct text_list words = {0};
-    text_list_split(&words, line, ' ');
-    char *program = g_build_filename(gtm_installation(), words.items[0], NULL);
-    free(words.items[0]);
-    words.items[0] = program;
+    g_auto(GStrv) words = g_strsplit(line, " ", -1);
+    g_autofree char *name = words[0];
+    words[0] = g_build_filename(gtm_installation(), name, NULL);
     struct subprocess subprocess = {
-        .arguments = (const char *const *)words.items, .directory = directory, .input = input};
-    bool succeeded = subprocess_run(&subprocess, why);
-    text_list_free(&words);
-    free(line);
-    free(input);
-    return succeeded;
+        .arguments = (const char *const *)words, .directory = directory, .input = input};
+    return subprocess_run(&subprocess, why);
 }
 
 /* Files grow in large steps, as the manual advises, since every process waits for an extension. */
-static uint64_t extension_bytes(const struct store_config *config)
+uint64_t gtm_extension_bytes(const struct store_config *config)
 {
     uint64_t bytes = 2 * MIB;
     while (bytes < 64 * MIB && 16 * bytes < config->expected_bytes)
@@ -79,8 +73,8 @@ static uint64_t extension_bytes(const struct store_config *config)
 static bool define_database(const struct store_config *config, struct failure *why)
 {
     const struct store_settings *settings = &config->settings;
-    uint64_t extension = extension_bytes(config) / settings->block_size_bytes;
-    char *commands = g_strdup_printf(
+    uint64_t extension = gtm_extension_bytes(config) / settings->block_size_bytes;
+    g_autofree char *commands = g_strdup_printf(
         "change -segment DEFAULT -access_method=BG -block_size=%" PRIu64
         " -global_buffer_count=%" PRIu64 " -allocation=%" PRIu64 " -extension_count=%" PRIu64
         " -mutex_slots=%" PRIu32 " -file_name=$store_file\n"
@@ -89,20 +83,20 @@ static bool define_database(const struct store_config *config, struct failure *w
         settings->block_size_bytes, settings->buffers_bytes / settings->block_size_bytes, extension,
         extension, config->workers < 1024 ? 1024 : config->workers + 1, KEY_BYTES_MAX,
         STORE_VALUE_MAX + 1);
-    return run(config->directory, g_strdup("mumps -run GDE"), commands, why);
+    return run(config->directory, "mumps -run GDE", commands, why);
 }
 
 static bool start_journal(const struct store_config *config, struct failure *why)
 {
     const struct store_settings *settings = &config->settings;
-    uint64_t extension = extension_bytes(config) / JOURNAL_BLOCK_BYTES;
+    uint64_t extension = gtm_extension_bytes(config) / JOURNAL_BLOCK_BYTES;
     /* GT.M warns, and fails, if the buffer is too small for its largest record or the switch size
      * is not a whole number of extensions. */
     uint64_t buffer_blocks = settings->journal_buffer_bytes / JOURNAL_BLOCK_BYTES;
     const uint64_t buffer_blocks_min = 2368;
     const uint64_t buffer_step = 8;
     buffer_blocks = buffer_blocks < buffer_blocks_min ? buffer_blocks_min : buffer_blocks;
-    char *line = g_strdup_printf(
+    g_autofree char *line = g_strdup_printf(
         "mupip set -journal=enable,on,%s,%s,file=" GTM_JOURNAL_NAME ",epoch_interval=%.0f,"
         "buffer_size=%" PRIu64 ",allocation=%" PRIu64 ",extension=%" PRIu64
         ",autoswitchlimit=%" PRIu64 " -region DEFAULT",
@@ -116,43 +110,40 @@ static bool start_journal(const struct store_config *config, struct failure *why
 /* MUPIP lets everybody write the file, and the journal and shared memory follow the file. */
 static bool make_private(const char *directory, struct failure *why)
 {
-    char *path = g_build_filename(directory, GTM_DATABASE_NAME, NULL);
-    bool changed = chmod(path, 0600) == 0 || failed_errno(why, "cannot protect %s", path);
-    free(path);
-    return changed;
+    g_autofree char *path = g_build_filename(directory, GTM_DATABASE_NAME, NULL);
+    return chmod(path, 0600) == 0 || failed_errno(why, "cannot protect %s", path);
 }
 
 bool gtm_create_database(const struct store_config *config, struct failure *why)
 {
     const struct store_settings *settings = &config->settings;
     return gtm_write_routine(config->directory, why) && define_database(config, why) &&
-           run(config->directory, g_strdup("mumps store.m"), NULL, why) &&
-           run(config->directory, g_strdup("mupip create"), NULL, why) &&
+           run(config->directory, "mumps store.m", NULL, why) &&
+           run(config->directory, "mupip create", NULL, why) &&
            make_private(config->directory, why) &&
            run(config->directory,
-               g_strdup_printf("mupip set -fullblkwrt=%d -region DEFAULT",
-                               settings->full_block_writes),
+               settings->full_block_writes ? "mupip set -fullblkwrt=1 -region DEFAULT"
+                                           : "mupip set -fullblkwrt=0 -region DEFAULT",
                NULL, why) &&
            (settings->journal == STORE_JOURNAL_OFF || start_journal(config, why));
 }
 
 bool gtm_recover_database(const struct store_config *config, struct failure *why)
 {
-    if (run(config->directory, g_strdup("mupip rundown -region DEFAULT"), NULL, why))
+    if (run(config->directory, "mupip rundown -region DEFAULT", NULL, why))
         return true;
     if (config->settings.journal == STORE_JOURNAL_BEFORE)
         return run(store_journal_directory(config),
-                   g_strdup("mupip journal -recover -backward " GTM_JOURNAL_NAME), NULL, why);
+                   "mupip journal -recover -backward " GTM_JOURNAL_NAME, NULL, why);
     struct failure ignored; /* The data cannot be trusted, but the shared memory must go. */
-    (void)run(config->directory, g_strdup("mupip rundown -override -region DEFAULT"), NULL,
-              &ignored);
+    (void)run(config->directory, "mupip rundown -override -region DEFAULT", NULL, &ignored);
     return failed(why, "the database was not closed, and has no before-images to recover from");
 }
 
 /* MUPIP FTOK prints "gtm.dat :: SEMAPHORES [hex] :: MEMORY [hex] :: KEY [hex] :: ...". */
 bool gtm_find_ipc(const struct store_config *config, struct gtm_ipc *ipc, struct failure *why)
 {
-    char *mupip = g_build_filename(gtm_installation(), "mupip", NULL);
+    g_autofree char *mupip = g_build_filename(gtm_installation(), "mupip", NULL);
     struct subprocess ftok = {.arguments = ARGUMENTS(mupip, "ftok", GTM_DATABASE_NAME),
                               .directory = config->directory,
                               .keep_output = true};
@@ -170,7 +161,6 @@ bool gtm_find_ipc(const struct store_config *config, struct gtm_ipc *ipc, struct
                                 .memory_id = numbers[1],
                                 .file_semaphores_id = numbers[2] ? semget(numbers[2], 0, 0) : -1};
     free(ftok.output);
-    free(mupip);
     return ran && (found || failed(why, "cannot read what MUPIP FTOK printed"));
 }
 

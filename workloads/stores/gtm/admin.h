@@ -24,6 +24,9 @@ bool gtm_find_ipc(const struct store_config *config, struct gtm_ipc *ipc, struct
 /* For when its last process has left: if that could not flush, GT.M leaves the objects behind. */
 void gtm_remove_leftover_ipc(const struct gtm_ipc *ipc);
 
+/* The step by which its files grow. */
+uint64_t gtm_extension_bytes(const struct store_config *config);
+
 /* Why GT.M cannot take this configuration, or NULL. */
 const char *gtm_refusal(const struct store_config *config);
 

@@ -42,10 +42,8 @@ static struct {
 
 static bool holds_gtm(const char *directory)
 {
-    char *library = g_build_filename(directory, "libgtmshr.so", NULL);
-    bool found = path_exists(library);
-    free(library);
-    return found;
+    g_autofree char *library = g_build_filename(directory, "libgtmshr.so", NULL);
+    return path_exists(library);
 }
 
 /* The directory for UTF-8 mode lies inside the one for M mode, and its routines refuse M mode. */
@@ -76,30 +74,19 @@ const char *gtm_installation(void)
 static bool write_file(const char *directory, const char *name, const char *text, size_t bytes,
                        struct failure *why)
 {
-    char *path = g_build_filename(directory, name, NULL);
-    bool written = file_replace(path, text, bytes, why);
-    free(path);
-    return written;
+    g_autofree char *path = g_build_filename(directory, name, NULL);
+    return file_replace(path, text, bytes, why);
 }
 
 bool gtm_write_routine(const char *directory, struct failure *why)
 {
-    char *table = NULL;
+    g_autoptr(GString) table = g_string_new("");
     for (int i = 0; i < GTM_ENTRIES; i++)
-        text_append(&table, "%s: gtm_string_t* %s^store(I:gtm_string_t*, I:gtm_string_t*)\n",
-                    entry_names[i], entry_names[i]);
-    bool written = write_file(directory, "store.m", routine_text, sizeof routine_text, why) &&
-                   write_file(directory, "store.ci", table, strlen(table), why);
-    free(table);
-    return written;
-}
-
-/* Takes over `value`. */
-static bool set_variable(const char *name, char *value)
-{
-    bool set = setenv(name, value, 1) == 0;
-    free(value);
-    return set;
+        g_string_append_printf(table,
+                               "%s: gtm_string_t* %s^store(I:gtm_string_t*, I:gtm_string_t*)\n",
+                               entry_names[i], entry_names[i]);
+    return write_file(directory, "store.m", routine_text, sizeof routine_text, why) &&
+           write_file(directory, "store.ci", table->str, table->len, why);
 }
 
 /* The user's variables name the user's own global directory, routines, replication instance and
@@ -117,23 +104,31 @@ bool gtm_set_environment(const char *directory, struct failure *why)
     /* GT.M splits these settings at spaces and brackets, so they name the directory by a
      * descriptor, which stays open for GT.M's programs to inherit. */
     int here = open(directory, O_RDONLY | O_DIRECTORY);
-    char *absolute = here < 0 ? NULL : realpath(directory, NULL);
+    g_autofree char *absolute = here < 0 ? NULL : realpath(directory, NULL);
     if (!absolute)
         return failed_errno(why, "cannot open %s", directory);
     const char *installation = gtm_installation();
+    g_autofree char *routines =
+        g_strdup_printf("/proc/self/fd/%d %s/libgtmutil.so", here, installation);
+    g_autofree char *globals = g_strdup_printf("/proc/self/fd/%d/gtm.gld", here);
+    g_autofree char *call_ins = g_strdup_printf("/proc/self/fd/%d/store.ci", here);
+    g_autofree char *database = g_build_filename(absolute, GTM_DATABASE_NAME, NULL);
+    const char *const variables[][2] = {
+        {"gtm_dist", installation},
+        {"gtmroutines", routines},
+        {"gtmgbldir", globals},
+        {"GTMCI", call_ins},
+        {"store_file", database},
+        {"gtm_chset", "M"}, /* Strings are bytes. */
+        /* Or it would turn journaling off, and go on, when the journal's disk is full. */
+        {"gtm_error_on_jnl_file_lost", "1"},
+        {"SHELL", "/bin/sh"},
+    };
     forget_inherited_variables();
-    bool set = set_variable("gtm_dist", g_strdup(installation)) &&
-               set_variable("gtmroutines", g_strdup_printf("/proc/self/fd/%d %s/libgtmutil.so",
-                                                           here, installation)) &&
-               set_variable("gtmgbldir", g_strdup_printf("/proc/self/fd/%d/gtm.gld", here)) &&
-               set_variable("GTMCI", g_strdup_printf("/proc/self/fd/%d/store.ci", here)) &&
-               set_variable("store_file", g_build_filename(absolute, GTM_DATABASE_NAME, NULL)) &&
-               set_variable("gtm_chset", g_strdup("M")) && /* Strings are bytes. */
-               /* Or it would turn journaling off, and go on, when the journal's disk is full. */
-               set_variable("gtm_error_on_jnl_file_lost", g_strdup("1")) &&
-               set_variable("SHELL", g_strdup("/bin/sh"));
-    free(absolute);
-    return set || failed_errno(why, "cannot set the environment");
+    for (size_t i = 0; i < G_N_ELEMENTS(variables); i++)
+        if (setenv(variables[i][0], variables[i][1], 1) != 0)
+            return failed_errno(why, "cannot set the environment");
+    return true;
 }
 
 static bool failed_in_gtm(struct failure *why)
@@ -173,9 +168,8 @@ bool gtm_start(struct failure *why)
 {
     if (gtm.reply)
         return failed(why, "a process can attach only once");
-    char *path = g_build_filename(gtm_installation(), "libgtmshr.so", NULL);
+    g_autofree char *path = g_build_filename(gtm_installation(), "libgtmshr.so", NULL);
     void *library = dlopen(path, RTLD_NOW);
-    free(path);
     if (!library)
         return failed(why, "%s", dlerror());
     int (*init)(void) = (int (*)(void))dlsym(library, "gtm_init");

@@ -321,13 +321,12 @@ static enum store_status gtm_read_stats(struct store *store, struct store_stats 
     struct store_bytes reply;
     if (call(store, GTM_STATS, nothing, nothing, &reply) != STORE_OK)
         return STORE_FAILED;
-    char *report = g_strdup_printf("%.*s", (int)reply.size, (const char *)reply.data);
+    g_autofree char *report = g_strdup_printf("%.*s", (int)reply.size, (const char *)reply.data);
     for (size_t i = 0; i < G_N_ELEMENTS(counters); i++)
         store_add_counter(stats, counters[i][0], statistic(report, counters[i][1]));
     stats->journal_bytes = statistic(report, "JBB:");
     stats->epochs_begun = stats->epochs_completed = statistic(report, "JRE:");
     stats->database_bytes = statistic(report, "USED:") * store->config.settings.block_size_bytes;
-    free(report);
     return STORE_OK;
 }
 
@@ -360,6 +359,7 @@ static enum store_status gtm_open(struct store *store, enum store_role role)
                                   : gtm_keeper_detain(directory, &gtm->workers_lock, &why) &&
                                         gtm_set_environment(directory, &why) && gtm_start(&why) &&
                                         gtm_call(GTM_STATS, nothing, nothing, &reply, &why);
+    store->server = gtm->keeper.process;
     if (opened)
         return STORE_OK;
     release(gtm);
@@ -387,22 +387,55 @@ static const char *gtm_version(void)
 static struct store_guarantee gtm_guarantee(const struct store_settings *settings)
 {
     if (settings->journal == STORE_JOURNAL_OFF)
-        return (struct store_guarantee){false, "No journal. A crash may corrupt the database."};
+        return (struct store_guarantee){false, STORE_LOSES_ALL,
+                                        "No journal. A crash may corrupt the database."};
     if (settings->journal == STORE_JOURNAL_NOBEFORE)
         return (struct store_guarantee){
-            false, "After a crash the database must be rebuilt from a backup and the journal."};
+            false, STORE_LOSES_ALL,
+            "After a crash the database must be rebuilt from a backup and the journal."};
     if (settings->commit == STORE_COMMIT_SYNC)
-        return (struct store_guarantee){true, "Each update is a transaction that waits for the "
-                                              "journal. A power cut loses nothing."};
-    return (struct store_guarantee){true, "Before-image journal, flushed on a timer. A power cut "
-                                          "may lose the updates since its last sync."};
+        return (struct store_guarantee){true, STORE_LOSES_NOTHING,
+                                        "Each update is a transaction that waits for the "
+                                        "journal. A power cut loses nothing."};
+    return (struct store_guarantee){true, STORE_LOSES_RECENT,
+                                    "Before-image journal, flushed on a timer. A power cut "
+                                    "may lose the updates since its last sync."};
 }
+
+/* It keeps every generation of its journal. */
+static struct store_needs gtm_needs(const struct store_config *config)
+{
+    const uint64_t transaction_records_bytes = 160;
+    struct store_needs needs = {
+        store_estimate(config->expected_bytes, 100) + gtm_extension_bytes(config), 0, 0};
+    if (config->settings.journal != STORE_JOURNAL_OFF)
+        needs.journal_bytes =
+            store_estimate(config->expected_bytes + config->rewritten_bytes, 220) +
+            store_padding_bytes(config) + gtm_extension_bytes(config);
+    if (config->settings.commit == STORE_COMMIT_SYNC)
+        needs.journal_bytes +=
+            MIN(config->expected_commits, UINT64_C(1) << 50) * transaction_records_bytes;
+    return needs;
+}
+
+static const struct setting gtm_table[] = {
+    {SHARED_SETTING("journal")},
+    {SHARED_SETTING("sync-io")},
+    {SHARED_SETTING("full-block-writes")},
+    {SHARED_SETTING("commit")},
+    {SHARED_SETTING("buffers")},
+    {SHARED_SETTING("block-size")},
+    {SHARED_SETTING("journal-buffer")},
+    {SHARED_SETTING("epoch")},
+    {0},
+};
 
 const struct store_engine gtm_engine = {
     .name = "gtm",
-    .capabilities = STORE_OWNS_PROCESS | STORE_RECOVERS | STORE_HAS_BUFFERS | STORE_HAS_BLOCK_SIZE |
-                    STORE_HAS_JOURNAL_MODES | STORE_HAS_JOURNAL_FS | STORE_HAS_SYNC_IO |
-                    STORE_HAS_FULL_BLOCK_WRITES | STORE_HAS_JOURNAL_TUNING,
+    .capabilities = STORE_OWNS_PROCESS | STORE_RECOVERS | STORE_HAS_JOURNAL_FS,
+    .settings = gtm_table,
+    .remedy = "install fis-gtm, or set gtm_dist to GT.M's directory",
+    .needs = gtm_needs,
     .version = gtm_version,
     .guarantee = gtm_guarantee,
     .refusal = gtm_refusal,

@@ -71,12 +71,10 @@ static bool receive_message(int socket, char *space, struct message *message)
 static bool lock_file(const char *directory, const char *name, int *lock, int mode,
                       struct failure *why)
 {
-    char *path = g_build_filename(directory, name, NULL);
+    g_autofree char *path = g_build_filename(directory, name, NULL);
     *lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-    bool locked = (*lock >= 0 && TEMP_FAILURE_RETRY(flock(*lock, mode)) == 0) ||
-                  failed_errno(why, "cannot lock %s", path);
-    free(path);
-    return locked;
+    return (*lock >= 0 && TEMP_FAILURE_RETRY(flock(*lock, mode)) == 0) ||
+           failed_errno(why, "cannot lock %s", path);
 }
 
 bool gtm_keeper_detain(const char *directory, int *lock, struct failure *why)
@@ -113,8 +111,15 @@ static bool leave_parent(int socket)
             return false;
     if (dup3(moved, KEEPER_SOCKET, O_CLOEXEC) < 0)
         return false;
-    closefrom(KEEPER_SOCKET + 1);
-    return true;
+    struct failure ignored;
+    g_auto(GStrv) names = strv_new();
+    bool listed = directory_list("/proc/self/fd", &names, &ignored);
+    for (char **name = names; *name; name++) {
+        int descriptor = (int)strtol(*name, NULL, 10);
+        if (descriptor > KEEPER_SOCKET)
+            (void)close(descriptor);
+    }
+    return listed;
 }
 
 static bool hold_database(const struct store_config *config, enum store_role role,

@@ -1,6 +1,7 @@
 /* The lesson on three designs: a journal, copy-on-write, and a log-structured merge tree. */
 #include "tools/program/lesson/experiment.h"
 #include "tools/program/lesson/sheet.h"
+#include "workloads/stores/settings.h"
 #include "workloads/support/memory.h"
 
 enum {
@@ -17,20 +18,20 @@ enum {
 };
 
 static const struct {
-    enum store_kind engine;
+    const char *engine;
     const char *name;
     const char *commit; /* what one has to write */
 } designs[] = {
     [JOURNAL] =
-        {STORE_HAILSTONE, "journal (hailstone)",
+        {"hailstone", "journal (hailstone)",
          "It appends a record to its journal and syncs; the changed block goes to its old place "
          "later. That write, and the block's before-image, are shared by all its updates in an "
          "epoch."},
     [COPY_ON_WRITE] =
-        {STORE_LMDB, "copy-on-write (LMDB)",
+        {"lmdb", "copy-on-write (LMDB)",
          "It never overwrites a live page: it writes a new leaf and a new copy of every page above "
          "it, syncs, and then switches to the new root. So it needs no journal and no recovery."},
-    [LSM] = {STORE_ROCKSDB, "LSM (RocksDB)",
+    [LSM] = {"rocksdb", "LSM (RocksDB)",
              "It appends to a log and syncs, and later writes sorted files. Merging those is a "
              "debt that "
              "a run this short has mostly not paid, and a read may have to look in several."},
@@ -40,7 +41,7 @@ static bool measure(struct classroom *classroom, size_t design, struct sheet *sh
                     struct failure *why)
 {
     struct experiment experiment = experiment_new(classroom, 50000, 2);
-    experiment.settings.engine = designs[design].engine;
+    experiment.settings.engine = store_default_settings(designs[design].engine).engine;
     experiment.settings.commit = STORE_COMMIT_SYNC;
     struct measurement writing;
     struct measurement reading;
@@ -65,7 +66,10 @@ static bool teach(struct classroom *classroom, struct failure *why)
                                       [READS] = {"reads/s", "", DRAWN},
                                       [SIZE] = {"database", "B", LISTED}}};
     /* Only the last is optional, so rows and designs keep the same numbers. */
-    for (size_t i = 0; i < COUNT_OF(designs) && store_version(designs[i].engine); i++)
+    for (size_t i = 0;
+         i < COUNT_OF(designs) &&
+         store_version(store_engines[store_default_settings(designs[i].engine).engine]);
+         i++)
         if (!measure(classroom, i, &sheet, why))
             return false;
     sheet_show(&sheet, classroom);
