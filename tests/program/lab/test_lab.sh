@@ -18,6 +18,8 @@ expect_text err "the images need"
 if ((EUID != 0)); then
     expect_status 2 "${lab[@]}" --mkfs ext4 --range 1000
     expect_text err "needs root"
+    "${lab[@]}" --mkfs ext4 --range 1000 --dry-run >out 2>err || true
+    expect_text err "without --dry-run, the lab needs root"
     skip "the rest needs root"
 fi
 
@@ -87,11 +89,14 @@ if grep -qw btrfs /proc/filesystems && command -v mkfs.btrfs >/dev/null; then
             ["btrfs:nodatacow", false, false, true]]'
 fi
 
-# A filesystem that cannot be made is skipped, with the reason.
-if ! command -v mkfs.nilfs2 >/dev/null; then
-    expect_status 0 "${lab[@]}" --mkfs nilfs2,ext2 --range 100 --out skipped
-    expect_text err "Skipped nilfs2"
-    expect_json skipped/results.json '(.runs | length == 1) and (.warnings[0].message | test("nilfs2"))'
+# A filesystem that cannot be made is skipped, with the reason, and a dry run says the same.
+expect_status 0 "${lab[@]}" --mkfs jfs,ext2 --range 100 --dry-run
+mv err foretold
+expect_status 0 "${lab[@]}" --mkfs jfs,ext2 --range 100 --out skipped
+diff <(sed -n 's/^Would make //p' foretold) <(sed -n 's/^Making //p' err) || fail "the dry run was wrong"
+if ! grep -qw jfs /proc/filesystems; then
+    expect_text foretold "Skipped jfs"
+    expect_json skipped/results.json '(.runs | length == 1) and (.warnings[0].message | test("jfs"))'
 fi
 
 # Failure, after one image has been made.

@@ -7,9 +7,9 @@
 
 static struct failure why;
 
-static void assert_list(const struct text_list *list, const char *expected)
+static void assert_list(GStrv list, const char *expected)
 {
-    char *joined = text_list_join(list, "|");
+    char *joined = g_strjoinv("|", list);
     assert_string_equal(joined, expected);
     free(joined);
 }
@@ -21,8 +21,8 @@ static void entry_holds_options_and_a_throttle(void **state)
     assert_succeeds(recipe_parse("EXT3 : data=journal + -b  1024+nodev @ 200iops+20MB/s",
                                  &(struct throttle){0}, &recipe, &why));
     assert_string_equal(recipe.type, "ext3");
-    assert_list(&recipe.mount_options, "data=journal|nodev");
-    assert_list(&recipe.mkfs_options, "-b|1024");
+    assert_list(recipe.mount_options, "data=journal|nodev");
+    assert_list(recipe.mkfs_options, "-b|1024");
     assert_int_equal(recipe.throttle.iops, 200);
     assert_int_equal(recipe.throttle.bytes_per_s, 20 * MIB);
     recipe_free(&recipe);
@@ -32,14 +32,12 @@ static void extended_options_join_ours(void **state)
 {
     (void)state;
     struct recipe recipe;
-    struct text_list command = {0};
     assert_succeeds(
         recipe_parse("ext4:-E stride=4+-m 0+-Enodiscard", &(struct throttle){0}, &recipe, &why));
-    recipe_mkfs_command(&recipe, &command);
+    g_auto(GStrv) command = recipe_mkfs_command(&recipe);
     assert_list(
-        &command,
+        command,
         "mkfs.ext4|-q|-F|-E|lazy_itable_init=0,lazy_journal_init=0,stride=4,nodiscard|-m|0");
-    text_list_free(&command);
     recipe_free(&recipe);
 }
 

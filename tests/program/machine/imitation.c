@@ -9,8 +9,8 @@
 void imitate(const char *path, const char *text)
 {
     struct failure why;
-    char *file = text_format(".%s", path);
-    char *directory = text_format("%.*s", (int)(strrchr(file, '/') - file), file);
+    char *file = g_strdup_printf(".%s", path);
+    char *directory = g_strdup_printf("%.*s", (int)(strrchr(file, '/') - file), file);
     assert_succeeds(directory_create(directory, &why));
     assert_succeeds(file_replace(file, text, strlen(text), &why));
     free(directory);

@@ -39,6 +39,6 @@ if "${run[@]}" --range 1000 --memory 64M --out capped >out 2>err; then
         and .settings.buffers_bytes == 33554432 and (.memory.peak_bytes // 1) > 0
         and ([.warnings[].code] | index("cached"))'
 else
-    expect_text err "a cap needs root"
+    expect_text err "a cap needs"
     [[ ! -e capped ]] || fail "work began before the refusal"
 fi

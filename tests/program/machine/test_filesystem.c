@@ -59,7 +59,7 @@ static void follows_a_symlink_into_another_mount(void **state)
     assert_succeeds(filesystem_describe("link", &filesystem, &why));
     assert_int_equal(umount("a b:c\nd"), 0);
     assert_string_equal(filesystem.type, "tmpfs");
-    assert_true(text_ends_with(filesystem.mount_point, "/a b:c\nd"));
+    assert_true(g_str_has_suffix(filesystem.mount_point, "/a b:c\nd"));
     assert_contains(filesystem.mount_options, "rw,noatime,size=1024k");
     assert_int_equal(filesystem.free_bytes, 1 << 20);
     assert_int_equal(filesystem.device, 0);
@@ -78,7 +78,7 @@ static void sees_through_a_read_only_bind_mount(void **state)
     assert_succeeds(filesystem_describe("bound", &filesystem, &why));
     assert_string_equal(filesystem.type, "ramfs");
     assert_true(filesystem.read_only);
-    assert_true(text_starts_with(filesystem.mount_options, "ro"));
+    assert_true(g_str_has_prefix(filesystem.mount_options, "ro"));
 
     assert_succeeds(filesystem_describe("real", &filesystem, &why));
     assert_int_equal(umount("bound") | umount("real"), 0);

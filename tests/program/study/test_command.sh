@@ -16,7 +16,7 @@ for file in "$COLLATZBENCH_SOURCE"/tools/program/study/studies/*.study; do
     for scale in --full=no --full; do
         "$COLLATZBENCH" study "$name" "$scale" --dry-run >out 2>err || ! grep -q "$name:[0-9]" err ||
             fail "$(cat err)"
-        expect_text err "Would make"
+        grep -qE "Would make|Skipped" err || fail "$(cat err)"
     done
 done
 

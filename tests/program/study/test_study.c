@@ -3,7 +3,6 @@
 
 #include "tools/program/study/study.h"
 #include "workloads/support/json.h"
-#include "workloads/support/memory.h"
 
 #include <stdlib.h>
 
@@ -50,13 +49,9 @@ static void expect_sample(const char *contents, size_t bytes)
 
 static char *with_line_ends(const char *start, const char *line_end)
 {
-    char *text = text_copy(start);
-    for (const char *c = sample; *c; c++)
-        if (*c == '\n')
-            text_append(&text, "%s", line_end);
-        else
-            text_append(&text, "%c", *c);
-    return text;
+    g_auto(GStrv) lines = g_strsplit(sample, "\n", -1);
+    g_autofree char *joined = g_strjoinv(line_end, lines);
+    return g_strconcat(start, joined, NULL);
 }
 
 static void reads_any_line_ends(void **state)
@@ -64,7 +59,7 @@ static void reads_any_line_ends(void **state)
     (void)state;
     static const char *const forms[][2] = {
         {"", "\n"}, {"\xef\xbb\xbf", "\r\n"}, {"", "\r"}, {"", " \t\r\r\n"}};
-    for (size_t i = 0; i < COUNT_OF(forms); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(forms); i++) {
         char *text = with_line_ends(forms[i][0], forms[i][1]);
         expect_sample(text, strlen(text));
         free(text);
@@ -75,7 +70,7 @@ static void reads_no_break_spaces(void **state)
 {
     (void)state;
     size_t at = (size_t)(strstr(sample, " = 1,4") - sample);
-    char *text = text_format("%.*s\xc2\xa0%s", (int)at, sample, sample + at + 1);
+    char *text = g_strdup_printf("%.*s\xc2\xa0%s", (int)at, sample, sample + at + 1);
     expect_sample(text, strlen(text));
     free(text);
 }
@@ -91,7 +86,7 @@ static void reads_windows_encodings(void **state)
     expect_sample(narrow, length);
 
     for (size_t low = 0; low < 2; low++) {
-        char *wide = memory_allocate(length + 1, 2);
+        char *wide = g_malloc0_n(length + 1, 2);
         wide[low] = '\xff';
         wide[1 - low] = '\xfe';
         for (size_t i = 0; i < length; i++)
@@ -116,7 +111,7 @@ static void every_truncation_is_refused_at_its_line(void **state)
     unsigned line = 1;
     for (size_t bytes = 0; bytes < strlen(sample) - 1; bytes++) {
         line += bytes >= 2 && sample[bytes - 2] == '\n';
-        char *place = text_format("my.study:%u: ", line);
+        char *place = g_strdup_printf("my.study:%u: ", line);
         expect_refusal(sample, bytes, place);
         free(place);
     }
@@ -140,7 +135,7 @@ static void mistakes_are_named(void **state)
         {START "[published T]\nend", "my.study:2: this table needs"},
         {START "end\nworkers = 4\n", "my.study:3: there is more"},
     };
-    for (size_t i = 0; i < COUNT_OF(cases); i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
         expect_refusal(cases[i][0], strlen(cases[i][0]), cases[i][1]);
     expect_refusal("\177ELF\2\1\1\0\0", 9, "my.study:1: this is not a text file");
 }

@@ -4,23 +4,20 @@
 #include "tools/program/lab/lab.h"
 #include "tools/program/run/run.h"
 
-#include <stdlib.h>
-
 static const struct setting lab_settings[] = {LAB_SETTINGS, {0}};
 
-void lab_options_to_words(const struct lab_options *options, struct text_list *words)
+void lab_options_to_words(const struct lab_options *options, GStrv *words)
 {
     for (const struct setting *setting = lab_settings; setting->name; setting++) {
         const void *field = setting_field(setting, options);
         if (setting->kind == SETTING_TEXTS) {
             const GStrv list = *(const GStrv *)field;
             for (size_t i = 0; list[i]; i++)
-                text_list_take(words, text_format("--%s=%s", setting->name, list[i]));
+                strv_take(words, g_strdup_printf("--%s=%s", setting->name, list[i]));
         } else if (setting->kind == SETTING_TEXT ? *(const char *const *)field != NULL
                                                  : *(const uint64_t *)field != 0) {
-            char *value = setting_format(setting, options);
-            text_list_take(words, text_format("--%s=%s", setting->name, value));
-            free(value);
+            g_autofree char *value = setting_format(setting, options);
+            strv_take(words, g_strdup_printf("--%s=%s", setting->name, value));
         }
     }
 }
@@ -37,7 +34,8 @@ const struct command lab_command = {
         "Makes each filesystem on an image of its own, runs any workload and settings on them all, "
         "and removes them, after a failure, Ctrl-C or a kill too. It formats only images that it "
         "creates, never a device. It needs root.\n\n"
-        "A filesystem that the kernel or the installed tools lack is skipped, with the reason.",
+        "A filesystem that the kernel or the installed tools lack, or that cannot be throttled, is "
+        "skipped, with the reason.",
     .examples = "collatzbench lab --mkfs ext4,xfs,btrfs --range 1:4M --memory 160M\n"
                 "collatzbench lab --mkfs ext3:data=journal+noatime,ext3:data=writeback\n"
                 "collatzbench lab --mkfs xfs@magnetic,xfs@ssd --prefill 60",

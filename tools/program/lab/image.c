@@ -4,48 +4,60 @@
 
 #include "tools/program/lab/prefill.h"
 #include "tools/program/machine/filesystem.h"
+#include "tools/program/machine/kernel.h"
 #include "workloads/support/file.h"
 #include "workloads/support/json.h"
 #include "workloads/support/number.h"
 #include "workloads/support/subprocess.h"
 
 #include <fcntl.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/mount.h>
 #include <sys/syscall.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
-/* Unlike a look at /proc/filesystems, this makes the kernel load the module if there is one. */
+static bool is_listed(const char *directory, const char *name, const char *before, const char *type)
+{
+    g_autofree char *text = kernel_text(directory, name);
+    g_autofree char *pattern = g_strdup_printf("%s%s\\b", before, type);
+    return text && g_regex_match_simple(pattern, text, 0, 0);
+}
+
+/* Asking makes the kernel load the module if there is one. A dry run may lack the right to ask, and
+ * then reads the lists of what is loaded and of what could be. */
 static bool kernel_knows(const char *type)
 {
     int context = (int)syscall(SYS_fsopen, type, 0);
-    if (context < 0)
-        return errno != ENODEV;
-    close(context);
-    return true;
+    if (context >= 0)
+        return close(context) == 0;
+    struct utsname names;
+    if (errno == ENODEV || uname(&names) != 0)
+        return false;
+    g_autofree char *modules = g_build_filename("/lib/modules", names.release, NULL);
+    return is_listed("/proc", "filesystems", "\t", type) ||
+           is_listed(modules, "modules.alias", "alias fs-", type);
 }
 
 bool image_is_possible(const struct image *image, struct failure *why)
 {
-    if (!kernel_knows(image->recipe.type))
-        return failed(why, "this kernel cannot mount %s", image->recipe.type);
-    return recipe_has_mkfs(&image->recipe, why);
+    const struct recipe *recipe = &image->recipe;
+    g_autofree char *options = g_strjoinv(",", recipe->mount_options);
+    return (kernel_knows(recipe->type) ||
+            failed(why, "this kernel cannot mount %s", recipe->type)) &&
+           recipe_has_mkfs(recipe, why) &&
+           (!throttle_limits(&recipe->throttle) || throttle_reaches(recipe->type, options, why));
 }
 
 static bool make_filesystem(const struct image *image, json_t *facts, struct failure *why)
 {
-    struct text_list command = {0};
-    recipe_mkfs_command(&image->recipe, &command);
-    char *line = text_list_join(&command, " ");
+    g_auto(GStrv) command = recipe_mkfs_command(&image->recipe);
+    g_autofree char *line = g_strjoinv(" ", command);
     json_set_text(facts, "mkfs", line);
-    free(line);
-    text_list_add(&command, image->loop.path);
-    struct subprocess mkfs = {.arguments = (const char *const *)command.items,
+    strv_add(&command, image->loop.path);
+    struct subprocess mkfs = {.arguments = (const char *const *)command,
                               .directory = image->mount_point};
-    bool done = subprocess_run(&mkfs, why);
-    text_list_free(&command);
-    return done;
+    return subprocess_run(&mkfs, why);
 }
 
 /* After mkfs, whose discards would punch the space out again. Where the host filesystem cannot
@@ -70,17 +82,18 @@ static bool format(struct image *image, const struct image_site *site, json_t *f
     return done;
 }
 
-/* mount(8) knows which options are flags and which are for the filesystem. */
+/* mount(8) knows which options are flags and which are for the filesystem. It is to call no helper
+ * (-i): nilfs2's starts a daemon, which would outlive a killed lab and keep its mounts. */
 static bool mount_filesystem(struct image *image, struct failure *why)
 {
-    char *options = text_list_join(&image->recipe.mount_options, ",");
-    struct subprocess command = {.arguments = ARGUMENTS("mount", "-n", "-t", image->recipe.type,
-                                                        "-o", *options ? options : "defaults",
-                                                        image->loop.path, image->mount_point),
+    g_autofree char *options = g_strjoinv(",", image->recipe.mount_options);
+    struct subprocess command = {.arguments =
+                                     ARGUMENTS("mount", "-n", "-i", "-t", image->recipe.type, "-o",
+                                               *options ? options : "defaults", image->loop.path,
+                                               image->mount_point),
                                  .directory = image->mount_point,
                                  .shielded = true};
     image->mounted = subprocess_run(&command, why);
-    free(options);
     struct filesystem mounted;
     return image->mounted && filesystem_describe(image->mount_point, &mounted, why) &&
            (mounted.device == image->loop.device ||
@@ -113,12 +126,10 @@ static bool describe_host(const struct image_site *site, json_t *facts, struct f
  * put one mount beneath another. */
 static char *name_mount_point(const struct image *image, const struct image_site *site)
 {
-    char *name = text_format("%s%s", image->for_journal ? "journal-" : "", image->recipe.label);
-    for (char *slash = strchr(name, '/'); slash; slash = strchr(slash, '/'))
-        *slash = '-';
-    char *path = path_join(site->private_directory, name);
-    free(name);
-    return path;
+    g_autofree char *name =
+        g_strdup_printf("%s%s", image->for_journal ? "journal-" : "", image->recipe.label);
+    g_strdelimit(name, "/", '-');
+    return g_build_filename(site->private_directory, name, NULL);
 }
 
 bool image_create(struct image *image, struct image_site *site, struct failure *why)
@@ -147,7 +158,6 @@ bool image_remove(struct image *image, const struct image_site *site, struct fai
     bool done = !image->mounted || umount2(image->mount_point, MNT_DETACH) == 0 ||
                 failed_errno(why, "cannot unmount %s", image->mount_point);
     image->mounted = false;
-    free(image->mount_point);
-    image->mount_point = NULL;
+    g_clear_pointer(&image->mount_point, g_free);
     return loop_close(&image->loop, why) && done;
 }

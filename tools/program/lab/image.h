@@ -17,6 +17,7 @@ struct image_site {
 struct image {
     struct recipe recipe;
     uint64_t bytes;
+    uint64_t needed_bytes; /* by the largest case, and what ageing leaves */
     bool for_journal;
 
     struct loop loop;
@@ -24,7 +25,8 @@ struct image {
     bool mounted;
 };
 
-/* Whether the tools can make it and the kernel can mount it. If not, `why` says what is missing. */
+/* Whether the tools can make it, and the kernel mount and throttle it. If not, `why` says what is
+ * missing. */
 bool image_is_possible(const struct image *image, struct failure *why);
 
 /* Remove the image after a failure too. */

@@ -15,7 +15,6 @@
 
 #include <sched.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <sys/mount.h>
 #include <unistd.h>
 
@@ -55,12 +54,23 @@ static bool remove_abandoned(const void *unused)
     return loop_remove_abandoned();
 }
 
+static bool check_root(struct failure *why)
+{
+    return geteuid() == 0 ||
+           failed(why, "the lab needs root, to attach and mount its images. Run it with sudo, or "
+                       "measure directories that exist with --fs DIR");
+}
+
+static bool leave_shared_namespace(struct failure *why)
+{
+    return unshare(CLONE_NEWNS) == 0 ||
+           failed_errno(why, "the lab needs the right to mount (in a container, --privileged)");
+}
+
 /* As slaves, our copies of the machine's mounts still follow it when it unmounts something. */
 static bool enter_private_namespace(struct failure *why)
 {
-    if (unshare(CLONE_NEWNS) != 0)
-        return failed_errno(why, "the lab needs the right to mount (in a container, --privileged)");
-    return directory_create(PRIVATE_DIRECTORY, why) &&
+    return leave_shared_namespace(why) && directory_create(PRIVATE_DIRECTORY, why) &&
            ((mount(NULL, "/", NULL, MS_REC | MS_SLAVE, NULL) == 0 &&
              mount("collatzbench", PRIVATE_DIRECTORY, "tmpfs", 0, "mode=755,size=1m") == 0) ||
             failed_errno(why, "cannot mount a private directory on " PRIVATE_DIRECTORY));
@@ -68,13 +78,11 @@ static bool enter_private_namespace(struct failure *why)
 
 static void note_skipped(struct lab *lab, const struct image *image, const struct failure *reason)
 {
-    char *message = text_format("Skipped %s: %s.", image->recipe.label, reason->text);
+    g_autofree char *message =
+        g_strdup_printf("Skipped %s: %s.", image->recipe.label, reason->text);
     command_warning("%s", message);
-    json_t *warning = json_object();
-    json_set_text(warning, "code", "skipped");
-    json_set_text(warning, "message", message);
+    json_t *warning = json_pack("{ssso}", "code", "skipped", "message", json_text(message));
     json_array_append_new(json_child_array(lab->extra, "warnings"), warning);
-    free(message);
 }
 
 static bool skip_impossible(struct lab *lab, struct failure *why)
@@ -143,61 +151,55 @@ static bool remove_images(struct layout *layout)
 
 /* Until an image is mounted, the directory that will hold it stands in for it. A journal has no
  * label, so each spells that directory in its own way, or their cases would count as one. */
-static struct text_list arguments_with_targets(const struct lab *lab)
+static GStrv arguments_with_targets(const struct lab *lab)
 {
     const struct layout *layout = &lab->layout;
-    struct text_list arguments = {0};
-    for (size_t i = 0; lab->given.arguments[i]; i++)
-        text_list_add(&arguments, lab->given.arguments[i]);
+    GStrv arguments = g_strdupv(lab->given.arguments);
     if (layout->journal_beside)
-        text_list_add(&arguments, "--journal-fs=" JOURNAL_BESIDE);
-    char *stand_in = text_copy(layout->site.directory);
+        strv_add(&arguments, "--journal-fs=" JOURNAL_BESIDE);
+    g_autoptr(GString) stand_in = g_string_new(layout->site.directory);
     for (size_t i = 0; i < layout->count; i++) {
         const struct image *image = &layout->images[i];
-        const char *path = image->mounted ? image->mount_point : stand_in;
+        const char *path = image->mounted ? image->mount_point : stand_in->str;
         if (image->for_journal) {
-            text_list_take(&arguments, text_format("--journal-fs=%s", path));
-            text_append(&stand_in, "/");
+            strv_take(&arguments, g_strdup_printf("--journal-fs=%s", path));
+            g_string_append_c(stand_in, '/');
         } else {
-            text_list_take(&arguments, text_format("--fs=%s", path));
-            text_list_take(&arguments, text_format("--fs-label=%s", image->recipe.label));
+            strv_take(&arguments, g_strdup_printf("--fs=%s", path));
+            strv_take(&arguments, g_strdup_printf("--fs-label=%s", image->recipe.label));
         }
     }
-    free(stand_in);
     return arguments;
-}
-
-static bool check_run(const struct lab *lab, struct run_needs *needs, struct failure *why)
-{
-    struct text_list arguments = arguments_with_targets(lab);
-    bool valid = run_check((const char *const *)arguments.items, needs, why);
-    text_list_free(&arguments);
-    return valid;
 }
 
 static bool check_machine(const struct lab *lab, struct failure *why)
 {
-    struct text_list arguments = arguments_with_targets(lab);
-    bool possible = run_check_machine((const char *const *)arguments.items, why);
-    text_list_free(&arguments);
-    return possible;
+    g_auto(GStrv) arguments = arguments_with_targets(lab);
+    return run_check_machine((const char *const *)arguments, why);
 }
 
 static int run_on_images(const struct lab *lab)
 {
-    struct text_list arguments = arguments_with_targets(lab);
-    struct run_request request = {.arguments = (const char *const *)arguments.items,
-                                  .extra = lab->extra};
-    int code = run_execute(&request, NULL);
-    text_list_free(&arguments);
-    return code;
+    g_auto(GStrv) arguments = arguments_with_targets(lab);
+    struct run_request request = {.arguments = (const char *const *)arguments, .extra = lab->extra};
+    return run_execute(&request, NULL);
 }
 
+/* A dry run needs no rights, but says if the real one would lack them. */
 static int run_dry(struct lab *lab)
 {
     struct failure why;
-    for (size_t i = 0; i < lab->layout.count; i++)
-        describe(stderr, "Would make", lab, &lab->layout.images[i]);
+    if (!check_root(&why) || !leave_shared_namespace(&why))
+        command_warning("without --dry-run, %s", why.text);
+    if (!skip_impossible(lab, &why))
+        return command_error(EXIT_USAGE, "%s", why.text);
+    for (size_t i = 0; i < lab->layout.count; i++) {
+        const struct image *image = &lab->layout.images[i];
+        describe(stderr, "Would make", lab, image);
+        if (image->bytes < image->needed_bytes)
+            command_warning("that is less than the %s that the largest case may need",
+                            format_size(image->needed_bytes).text);
+    }
     if (!layout_check_site(&lab->layout, &why))
         return command_error(EXIT_USAGE, "%s", why.text);
     return run_on_images(lab);
@@ -220,11 +222,9 @@ static int make_and_run(struct lab *lab)
 /* The guardian starts outside the namespace, or it would keep the mounts alive. */
 static int run_guarded(struct lab *lab)
 {
-    if (geteuid() != 0)
-        return command_error(EXIT_USAGE,
-                             "the lab needs root, to attach and mount its images. Run it with "
-                             "sudo, or measure directories that exist with --fs DIR");
     struct failure why;
+    if (!check_root(&why))
+        return command_error(EXIT_USAGE, "%s", why.text);
     struct guardian guardian;
     interrupt_catch();
     loop_remove_abandoned();
@@ -243,8 +243,10 @@ static bool plan(const struct lab_options *options, GStrv run_arguments, struct 
 {
     struct run_needs needs;
     if (!run_options_parse((const char *const *)run_arguments, &lab->given, why) ||
-        !check_run_options(options, &lab->given, why) ||
-        !layout_parse(options, &lab->layout, why) || !check_run(lab, &needs, why))
+        !check_run_options(options, &lab->given, why) || !layout_parse(options, &lab->layout, why))
+        return false;
+    g_auto(GStrv) arguments = arguments_with_targets(lab);
+    if (!run_check((const char *const *)arguments, &needs, why))
         return false;
     layout_fit(&lab->layout, &needs);
     return true;

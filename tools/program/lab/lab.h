@@ -35,7 +35,7 @@ struct lab_options {
     {TEXT_SETTING("prefill", struct lab_options, prefill), .value_name = "PERCENT",                \
      .help = "Age each filesystem first, and leave it this full"},                                 \
     {TEXT_SETTING("image-dir", struct lab_options, image_directory), .value_name = "DIR",          \
-     .preset_help = "the current directory", .help = "A directory on the disk for the images"},    \
+     .preset_help = "$COLLATZBENCH_IMAGE_DIR, or the current directory", .help = "A directory on the disk for the images"},    \
     {SIZE_SETTING("image-size", struct lab_options, image_bytes), .min = 16 * MIB,                 \
      .preset_help = "enough for the largest case", .help = "Size of each image"},                  \
     {SIZE_SETTING("sector-size", struct lab_options, sector_bytes), .min = 512, .max = 4096,       \
@@ -43,7 +43,7 @@ struct lab_options {
 /* clang-format on */
 
 /* Adds the options that were given, as on a command line: "--mkfs=xfs". */
-void lab_options_to_words(const struct lab_options *options, struct text_list *words);
+void lab_options_to_words(const struct lab_options *options, GStrv *words);
 
 /* Check the lab's own options, alone or with those of the run. Neither touches anything. */
 bool lab_check(const struct lab_options *options, struct failure *why);

@@ -3,11 +3,11 @@
 
 #include "tools/program/machine/filesystem.h"
 #include "tools/program/run/options.h"
-#include "workloads/support/memory.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define MOST_PREFILL_PERCENT 90
 /* What filesystems keep for themselves: a share, and a fixed part. mkfs.xfs wants 300 MiB. */
@@ -17,15 +17,16 @@
 /* The same entry twice is a fair question: how far do two equal filesystems differ? */
 static void make_label_unique(struct layout *layout, struct image *image)
 {
-    char *numbered = text_format("%s (", image->recipe.label);
+    g_autofree char *numbered = g_strdup_printf("%s (", image->recipe.label);
     unsigned twins = 0;
     for (const struct image *other = layout->images; other < image; other++)
         twins += other->for_journal == image->for_journal &&
                  (strcmp(other->recipe.label, image->recipe.label) == 0 ||
-                  text_starts_with(other->recipe.label, numbered));
-    if (twins > 0)
-        text_append(&image->recipe.label, " (%u)", twins + 1);
-    free(numbered);
+                  g_str_has_prefix(other->recipe.label, numbered));
+    if (twins > 0) {
+        g_free(image->recipe.label);
+        image->recipe.label = g_strdup_printf("%s%u)", numbered, twins + 1);
+    }
 }
 
 static bool add_image(struct layout *layout, const char *entry, const struct image *model,
@@ -35,7 +36,7 @@ static bool add_image(struct layout *layout, const char *entry, const struct ima
         layout->journal_beside = true;
         return true;
     }
-    layout->images = memory_resize(layout->images, layout->count + 1, sizeof *layout->images);
+    layout->images = g_realloc_n(layout->images, layout->count + 1, sizeof *layout->images);
     struct image *image = &layout->images[layout->count++];
     *image = *model;
     if (!recipe_parse(entry, &model->recipe.throttle, &image->recipe, why))
@@ -61,7 +62,10 @@ static bool add_images(struct layout *layout, GStrv lists, const struct image *m
 static bool parse_site(const struct lab_options *options, struct image_site *site,
                        struct failure *why)
 {
-    site->directory = options->image_directory ? options->image_directory : ".";
+    const char *usual = getenv("COLLATZBENCH_IMAGE_DIR");
+    site->directory = options->image_directory;
+    if (!site->directory)
+        site->directory = usual && *usual ? usual : ".";
     if (*site->directory == '\0')
         return failed(why, "--image-dir needs a value");
     site->sector_bytes = (uint32_t)options->sector_bytes;
@@ -97,17 +101,18 @@ void layout_free(struct layout *layout)
 {
     for (size_t i = 0; i < layout->count; i++)
         recipe_free(&layout->images[i].recipe);
-    free(layout->images);
+    g_free(layout->images);
     *layout = (struct layout){0};
 }
 
 void layout_fit(struct layout *layout, const struct run_needs *needs)
 {
     double free_share = 1 - layout->site.prefill_percent / 100;
-    for (struct image *image = layout->images; image != END_OF(layout->images, layout->count);
-         image++) {
+    for (size_t i = 0; i < layout->count; i++) {
+        struct image *image = &layout->images[i];
         double payload = (double)(image->for_journal ? needs->journal_bytes : needs->disk_bytes);
         double bytes = payload * OVERHEAD_FACTOR / free_share + OVERHEAD_BYTES;
+        image->needed_bytes = (uint64_t)fmin(payload / free_share, 0x1p63);
         if (image->bytes == 0)
             image->bytes = (uint64_t)ceil(bytes / MIB) * MIB;
     }
@@ -118,6 +123,8 @@ bool layout_check_site(const struct layout *layout, struct failure *why)
     struct filesystem host;
     if (!filesystem_describe(layout->site.directory, &host, why))
         return failed_while(why, "--image-dir");
+    if (access(host.path, W_OK) != 0)
+        return failed(why, "%s is not writable; choose another --image-dir", host.path);
     double total_bytes = 0;
     for (size_t i = 0; i < layout->count; i++)
         total_bytes += (double)layout->images[i].bytes;

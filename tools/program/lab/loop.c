@@ -8,7 +8,6 @@
 
 #include <fcntl.h>
 #include <linux/loop.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
@@ -40,32 +39,28 @@ static int control(unsigned long request, unsigned number)
 /* 0 if there is no such device. */
 static dev_t device_of(unsigned number)
 {
-    char *directory = text_format("/sys/block/loop%u", number);
+    g_autofree char *directory = g_strdup_printf("/sys/block/loop%u", number);
     uint64_t high, low;
     bool exists = kernel_field_number(directory, "uevent", "MAJOR", &high) &&
                   kernel_field_number(directory, "uevent", "MINOR", &low);
-    free(directory);
     return exists ? makedev((unsigned)high, (unsigned)low) : 0;
 }
 
 static char *claim_path(unsigned number)
 {
-    return text_format(STATE_DIRECTORY "/" CLAIM_PREFIX "%u", number);
+    return g_strdup_printf(STATE_DIRECTORY "/" CLAIM_PREFIX "%u", number);
 }
 
 static int lock_claim(unsigned number, int open_flags)
 {
-    char *path = claim_path(number);
-    int claim = lock_mark(path, O_RDWR | open_flags);
-    free(path);
-    return claim;
+    g_autofree char *path = claim_path(number);
+    return lock_mark(path, O_RDWR | open_flags);
 }
 
 static void drop_claim(unsigned number)
 {
-    char *path = claim_path(number);
+    g_autofree char *path = claim_path(number);
     unlink(path);
-    free(path);
 }
 
 /* The kernel refuses while the device is attached or open. */
@@ -99,11 +94,11 @@ static bool add_device(struct loop *loop, struct failure *why)
 static bool open_node(struct loop *loop, const char *private_directory, struct failure *why)
 {
     struct stat status;
-    loop->path = text_format("/dev/loop%u", loop->number);
+    loop->path = g_strdup_printf("/dev/loop%u", loop->number);
     if (stat(loop->path, &status) != 0 || !S_ISBLK(status.st_mode) ||
         status.st_rdev != loop->device) {
-        free(loop->path);
-        loop->path = text_format("%s/loop%u", private_directory, loop->number);
+        g_free(loop->path);
+        loop->path = g_strdup_printf("%s/loop%u", private_directory, loop->number);
         if (mknod(loop->path, S_IFBLK | 0600, loop->device) != 0)
             return failed_errno(why, "cannot create %s", loop->path);
     }
@@ -125,12 +120,13 @@ bool loop_open(struct loop *loop, int image, uint32_t sector_bytes, const char *
         return false;
     struct loop_config config = {.fd = (uint32_t)image, .info.lo_flags = LO_FLAGS_AUTOCLEAR};
     if (ioctl(loop->descriptor, LOOP_CONFIGURE, &config) != 0)
-        return failed_errno(why, "cannot attach an image to %s (Linux 5.8 or later is needed)",
-                            loop->path);
+        return failed_errno(why, "cannot attach an image to %s%s", loop->path,
+                            errno == EINVAL || errno == ENOTTY ? " (it needs Linux 5.8)" : "");
     bool direct = sector_bytes ? try_direct_io(loop, sector_bytes)
                                : try_direct_io(loop, SMALL_SECTOR_BYTES) ||
                                      try_direct_io(loop, LARGE_SECTOR_BYTES);
-    return direct || failed_errno(why, "%s cannot use direct I/O on its image", loop->path);
+    return direct || failed_errno(why, "%s cannot use direct I/O on its image%s", loop->path,
+                                  sector_bytes ? " with this --sector-size" : "");
 }
 
 bool loop_close(struct loop *loop, struct failure *why)
@@ -144,7 +140,7 @@ bool loop_close(struct loop *loop, struct failure *why)
     if (removed)
         drop_claim(loop->number);
     close(loop->claim);
-    free(loop->path);
+    g_free(loop->path);
     *loop = (struct loop){0};
     return removed;
 }
@@ -173,7 +169,7 @@ bool loop_remove_abandoned(void)
     bool all_removed = true;
     for (size_t i = 0; names[i]; i++) {
         uint64_t number;
-        if (text_starts_with(names[i], CLAIM_PREFIX) &&
+        if (g_str_has_prefix(names[i], CLAIM_PREFIX) &&
             scan_numbers(names[i] + strlen(CLAIM_PREFIX), &number, 1) == 1 &&
             number >= FIRST_NUMBER && number <= LAST_NUMBER)
             all_removed &= remove_if_abandoned((unsigned)number);

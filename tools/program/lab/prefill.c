@@ -6,13 +6,11 @@
 #include "tools/program/machine/filesystem.h"
 #include "tools/program/machine/page_cache.h"
 #include "workloads/support/file.h"
-#include "workloads/support/memory.h"
 #include "workloads/support/number.h"
 #include "workloads/support/random.h"
 
 #include <fcntl.h>
 #include <math.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 #define BRIM_SHARE 0.92
@@ -24,15 +22,14 @@ struct filler {
     const char *directory;
     bool preallocates;
     struct random random;
-    void *noise; /* LARGEST_FILE_BYTES that do not compress */
-    uint64_t *file_bytes;
-    size_t count;
+    void *noise;        /* LARGEST_FILE_BYTES that do not compress */
+    GArray *file_bytes; /* of uint64_t */
     uint64_t total_bytes;
 };
 
 static char *file_path(const struct filler *filler, size_t index)
 {
-    return text_format("%s/%zu", filler->directory, index);
+    return g_strdup_printf("%s/%zu", filler->directory, index);
 }
 
 /* Evenly spread on a log scale. */
@@ -47,7 +44,7 @@ static uint64_t next_size(struct filler *filler)
 static int add_file(struct filler *filler)
 {
     uint64_t bytes = next_size(filler);
-    char *path = file_path(filler, filler->count);
+    g_autofree char *path = file_path(filler, filler->file_bytes->len);
     int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     bool done = file >= 0 && (filler->preallocates ? fallocate(file, 0, 0, (off_t)bytes) == 0
                                                    : descriptor_write(file, filler->noise, bytes));
@@ -55,13 +52,11 @@ static int add_file(struct filler *filler)
     if (file >= 0)
         close(file);
     if (done) {
-        filler->file_bytes = memory_resize(filler->file_bytes, filler->count + 1, sizeof bytes);
-        filler->file_bytes[filler->count++] = bytes;
+        g_array_append_val(filler->file_bytes, bytes);
         filler->total_bytes += bytes;
     } else {
         unlink(path);
     }
-    free(path);
     return error;
 }
 
@@ -81,16 +76,16 @@ static bool fill(struct filler *filler, double goal_bytes, struct failure *why)
 
 static bool thin_out(struct filler *filler, double goal_bytes, struct failure *why)
 {
-    size_t *order = memory_allocate(filler->count + 1, sizeof *order);
-    random_permutation(&filler->random, order, filler->count);
+    size_t *order = g_new(size_t, filler->file_bytes->len + 1);
+    random_permutation(&filler->random, order, filler->file_bytes->len);
     bool done = true;
-    for (size_t i = 0; done && i < filler->count && (double)filler->total_bytes > goal_bytes; i++) {
-        char *path = file_path(filler, order[i]);
+    for (size_t i = 0;
+         done && i < filler->file_bytes->len && (double)filler->total_bytes > goal_bytes; i++) {
+        g_autofree char *path = file_path(filler, order[i]);
         done = unlink(path) == 0 || failed_errno(why, "cannot remove %s", path);
-        filler->total_bytes -= filler->file_bytes[order[i]];
-        free(path);
+        filler->total_bytes -= g_array_index(filler->file_bytes, uint64_t, order[i]);
     }
-    free(order);
+    g_free(order);
     return done;
 }
 
@@ -110,18 +105,18 @@ bool prefill(const char *mount_point, double percent, struct failure *why)
     struct filesystem filesystem;
     if (!filesystem_describe(mount_point, &filesystem, why))
         return false;
-    char *directory = path_join(mount_point, "prefill");
+    g_autofree char *directory = g_build_filename(mount_point, "prefill", NULL);
+    g_autofree void *noise = g_malloc(LARGEST_FILE_BYTES);
+    g_autoptr(GArray) file_bytes = g_array_new(false, false, sizeof(uint64_t));
     struct filler filler = {.directory = directory,
                             .preallocates = filesystem.preallocates,
                             .random = random_seeded(0, 0),
-                            .noise = memory_allocate(LARGEST_FILE_BYTES, 1)};
+                            .noise = noise,
+                            .file_bytes = file_bytes};
     random_fill(&filler.random, filler.noise, LARGEST_FILE_BYTES);
     double space_bytes = (double)filesystem.free_bytes;
     bool done = directory_create(directory, why) && fill(&filler, BRIM_SHARE * space_bytes, why) &&
                 settle(directory, why) && thin_out(&filler, percent / 100 * space_bytes, why) &&
                 settle(directory, why) && (filler.preallocates || page_cache_evict(directory, why));
-    free(filler.file_bytes);
-    free(filler.noise);
-    free(directory);
     return done;
 }

@@ -1,10 +1,8 @@
 /* Reads an entry of --mkfs. */
 #include "tools/program/lab/recipe.h"
 
-#include "workloads/support/memory.h"
 #include "workloads/support/subprocess.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* By default ext4 leaves its inode tables to be zeroed in the background, during the run. */
@@ -24,7 +22,7 @@ static const struct kind {
 
 static const struct kind *find_kind(const char *type)
 {
-    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
         if (text_same_name(kinds[i].type, type))
             return &kinds[i];
     return NULL;
@@ -32,25 +30,19 @@ static const struct kind *find_kind(const char *type)
 
 static bool parse_type(const char *text, struct recipe *recipe, struct failure *why)
 {
-    char *type = text_trimmed(text);
+    g_autofree char *type = text_trimmed(text);
     const struct kind *kind = find_kind(type);
     if (kind) {
-        recipe->type = text_copy(kind->type);
-        recipe->label = text_copy(kind->type);
-    } else {
-        struct text_list types = {0};
-        for (size_t i = 0; i < COUNT_OF(kinds); i++)
-            text_list_add(&types, kinds[i].type);
-        char *known = text_list_join(&types, ", ");
-        failure_set(why, 0,
-                    "'%s' is none of the lab's filesystems (%s); options are joined by '+', as in "
-                    "ext3:data=journal+noatime",
-                    type, known);
-        free(known);
-        text_list_free(&types);
+        recipe->type = kind->type;
+        return true;
     }
-    free(type);
-    return kind != NULL;
+    g_autoptr(GString) known = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
+        g_string_append_printf(known, "%s%s", i ? ", " : "", kinds[i].type);
+    return failed(why,
+                  "'%s' is none of the lab's filesystems (%s); options are joined by '+', as in "
+                  "ext3:data=journal+noatime",
+                  type, known->str);
 }
 
 /* An external journal, or a second device, would have mkfs or mount write outside our image. (A
@@ -58,7 +50,7 @@ static bool parse_type(const char *text, struct recipe *recipe, struct failure *
 static bool stays_in_the_image(const char *option, struct failure *why)
 {
     static const char *const signs[] = {"/", "dev=", "device=", "LABEL=", "ID="};
-    for (size_t i = 0; i < COUNT_OF(signs); i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(signs); i++)
         if (strstr(option, signs[i]))
             return failed(why,
                           "the option '%s' names a device or file, and the lab touches only images "
@@ -69,91 +61,90 @@ static bool stays_in_the_image(const char *option, struct failure *why)
 
 static void add_mkfs_words(const char *option, struct recipe *recipe)
 {
-    struct text_list words = {0};
-    text_list_split(&words, option, ' ');
-    for (size_t i = 0; i < words.count; i++)
-        if (*words.items[i])
-            text_list_add(&recipe->mkfs_options, words.items[i]);
-    text_list_free(&words);
+    g_auto(GStrv) words = text_split(option, ' ');
+    for (char **word = words; *word; word++)
+        if (**word)
+            strv_add(&recipe->mkfs_options, *word);
 }
 
-static bool parse_options(const char *text, struct recipe *recipe, struct failure *why)
+static bool parse_options(const char *text, struct recipe *recipe, GString *label,
+                          struct failure *why)
 {
-    struct text_list options = {0};
-    text_list_split(&options, text, '+');
-    bool valid = true;
-    for (size_t i = 0; valid && i < options.count; i++) {
-        const char *option = options.items[i];
-        valid = (*option || failed(why, "an option of %s is empty", recipe->type)) &&
-                stays_in_the_image(option, why);
-        if (option[0] == '-')
-            add_mkfs_words(option, recipe);
+    g_auto(GStrv) options = text_split(text, '+');
+    for (char **option = options; *option; option++) {
+        if (**option == '\0')
+            return failed(why, "an option of %s is empty", recipe->type);
+        if (!stays_in_the_image(*option, why))
+            return false;
+        if (**option == '-')
+            add_mkfs_words(*option, recipe);
         else
-            text_list_add(&recipe->mount_options, option);
-        text_append(&recipe->label, "%c%s", i == 0 ? ':' : '+', option);
+            strv_add(&recipe->mount_options, *option);
+        g_string_append_printf(label, "%c%s", option == options ? ':' : '+', *option);
     }
-    text_list_free(&options);
-    return valid;
+    return true;
 }
 
-static bool parse_own_throttle(const char *text, struct recipe *recipe, struct failure *why)
+static bool parse_own_throttle(const char *text, struct recipe *recipe, GString *label,
+                               struct failure *why)
 {
-    char *trimmed = text_trimmed(text);
-    text_append(&recipe->label, "@%s", trimmed);
-    free(trimmed);
+    g_autofree char *trimmed = text_trimmed(text);
+    g_string_append_printf(label, "@%s", trimmed);
     return throttle_parse(text, &recipe->throttle, why);
 }
 
 bool recipe_parse(const char *entry, const struct throttle *throttle, struct recipe *recipe,
                   struct failure *why)
 {
-    *recipe = (struct recipe){.throttle = *throttle};
-    char *copy = text_copy(entry);
+    *recipe = (struct recipe){
+        .mkfs_options = strv_new(), .mount_options = strv_new(), .throttle = *throttle};
+    g_autofree char *copy = g_strdup(entry);
     char *own_throttle = copy;
     char *options = strsep(&own_throttle, "@");
     const char *type = strsep(&options, ":");
-    bool valid =
-        (!strchr(type, '/') ||
-         failed(why, "'%s' is a path; the lab formats only images that it creates", type)) &&
-        parse_type(type, recipe, why) && (!options || parse_options(options, recipe, why)) &&
-        (!own_throttle || parse_own_throttle(own_throttle, recipe, why));
-    free(copy);
+    if (strchr(type, '/'))
+        return failed(why, "'%s' is a path; the lab formats only images that it creates", type);
+    if (!parse_type(type, recipe, why))
+        return false;
+    GString *label = g_string_new(recipe->type);
+    bool valid = (!options || parse_options(options, recipe, label, why)) &&
+                 (!own_throttle || parse_own_throttle(own_throttle, recipe, label, why));
+    recipe->label = g_string_free(label, false);
     return valid;
 }
 
 void recipe_free(struct recipe *recipe)
 {
-    free(recipe->label);
-    free(recipe->type);
-    text_list_free(&recipe->mkfs_options);
-    text_list_free(&recipe->mount_options);
+    g_free(recipe->label);
+    g_strfreev(recipe->mkfs_options);
+    g_strfreev(recipe->mount_options);
 }
 
 /* mke2fs heeds only its last -E, so the user's join ours, which ends our options. */
-void recipe_mkfs_command(const struct recipe *recipe, struct text_list *command)
+GStrv recipe_mkfs_command(const struct recipe *recipe)
 {
-    text_list_take(command, text_format("mkfs.%s", recipe->type));
+    GStrv command = strv_new();
+    strv_take(&command, g_strdup_printf("mkfs.%s", recipe->type));
     for (const char *const *option = find_kind(recipe->type)->options; *option; option++)
-        text_list_add(command, *option);
-    bool merges = text_list_contains(command, "-E");
-    size_t extended = command->count - 1;
-    const struct text_list *given = &recipe->mkfs_options;
-    for (size_t i = 0; i < given->count; i++) {
-        const char *word = given->items[i];
-        if (merges && text_starts_with(word, "-E") && (word[2] || i + 1 < given->count))
-            text_append(&command->items[extended], ",%s", word[2] ? word + 2 : given->items[++i]);
-        else
-            text_list_add(command, word);
+        strv_add(&command, *option);
+    bool merges = strv_has(command, "-E");
+    size_t extended = g_strv_length(command) - 1;
+    for (char **given = recipe->mkfs_options; *given; given++) {
+        const char *word = *given;
+        if (merges && g_str_has_prefix(word, "-E") && (word[2] || given[1])) {
+            g_autofree char *ours = command[extended];
+            command[extended] = g_strconcat(ours, ",", word[2] ? word + 2 : *++given, NULL);
+        } else {
+            strv_add(&command, word);
+        }
     }
+    return command;
 }
 
 bool recipe_has_mkfs(const struct recipe *recipe, struct failure *why)
 {
-    char *name = text_format("mkfs.%s", recipe->type);
-    char *path = subprocess_find(name);
-    bool found = path || failed(why, "%s is not installed (it is in the package %s)", name,
-                                find_kind(recipe->type)->package);
-    free(path);
-    free(name);
-    return found;
+    g_autofree char *name = g_strdup_printf("mkfs.%s", recipe->type);
+    g_autofree char *path = subprocess_find(name);
+    return path || failed(why, "%s is not installed (it is in the package %s)", name,
+                          find_kind(recipe->type)->package);
 }

@@ -11,9 +11,9 @@
 
 struct recipe {
     char *label; /* the entry, tidied */
-    char *type;
-    struct text_list mkfs_options;
-    struct text_list mount_options;
+    const char *type;
+    GStrv mkfs_options;
+    GStrv mount_options;
     struct throttle throttle;
 };
 
@@ -23,7 +23,7 @@ bool recipe_parse(const char *entry, const struct throttle *throttle, struct rec
 void recipe_free(struct recipe *recipe);
 
 /* The mkfs command, all but its device. */
-void recipe_mkfs_command(const struct recipe *recipe, struct text_list *command);
+GStrv recipe_mkfs_command(const struct recipe *recipe);
 
 /* If not, says which package has it. */
 bool recipe_has_mkfs(const struct recipe *recipe, struct failure *why);

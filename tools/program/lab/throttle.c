@@ -11,13 +11,11 @@
 #include "workloads/support/clock.h"
 #include "workloads/support/file.h"
 #include "workloads/support/json.h"
-#include "workloads/support/memory.h"
 #include "workloads/support/number.h"
 #include "workloads/support/random.h"
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/sysmacros.h>
@@ -50,7 +48,7 @@ static bool cut_suffix(char *text, const char *suffix)
 
 static bool parse_part(char *part, struct throttle *throttle, struct failure *why)
 {
-    for (size_t i = 0; i < COUNT_OF(presets); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(presets); i++) {
         if (text_same_name(part, presets[i].name)) {
             *throttle = presets[i].throttle ? *presets[i].throttle : (struct throttle){0};
             return true;
@@ -68,12 +66,10 @@ static bool parse_part(char *part, struct throttle *throttle, struct failure *wh
 bool throttle_parse(const char *text, struct throttle *throttle, struct failure *why)
 {
     *throttle = (struct throttle){0};
-    struct text_list parts = {0};
-    text_list_split(&parts, text, '+');
+    g_auto(GStrv) parts = text_split(text, '+');
     bool valid = true;
-    for (size_t i = 0; valid && i < parts.count; i++)
-        valid = parse_part(parts.items[i], throttle, why);
-    text_list_free(&parts);
+    for (char **part = parts; valid && *part; part++)
+        valid = parse_part(*part, throttle, why);
     return valid || failed(why,
                            "'%s' is no throttle: give magnetic, ssd or none, or operations and "
                            "bytes (1M or more) a second, as in 200iops+20M",
@@ -83,10 +79,8 @@ bool throttle_parse(const char *text, struct throttle *throttle, struct failure 
 static bool set_v1_rule(const char *group, const char *name, dev_t device, uint64_t limit,
                         struct failure *why)
 {
-    char *rule = text_format("%u:%u %" PRIu64, major(device), minor(device), limit);
-    bool done = kernel_set(group, name, rule, why);
-    free(rule);
-    return done;
+    g_autofree char *rule = g_strdup_printf("%u:%u %" PRIu64, major(device), minor(device), limit);
+    return kernel_set(group, name, rule, why);
 }
 
 static bool set_v1_rules(const char *group, dev_t device, const struct throttle *throttle,
@@ -99,29 +93,36 @@ static bool set_v1_rules(const char *group, dev_t device, const struct throttle 
            set_v1_rule(group, "blkio.throttle.write_bps_device", device, bytes_per_s, why);
 }
 
-static void append_v2_limit(char **rule, const char *unit, uint64_t limit)
+static void append_v2_limit(GString *rule, const char *unit, uint64_t limit)
 {
     if (limit == 0)
-        text_append(rule, " r%s=max w%s=max", unit, unit);
+        g_string_append_printf(rule, " r%s=max w%s=max", unit, unit);
     else
-        text_append(rule, " r%s=%" PRIu64 " w%s=%" PRIu64, unit, limit, unit, limit);
+        g_string_append_printf(rule, " r%s=%" PRIu64 " w%s=%" PRIu64, unit, limit, unit, limit);
 }
 
 static bool set_rules(const struct throttler *throttler, dev_t device,
                       const struct throttle *throttle, struct failure *why)
 {
     if (throttler->has_group) {
-        char *rule = text_format("%u:%u", major(device), minor(device));
-        append_v2_limit(&rule, "iops", throttle->iops);
-        append_v2_limit(&rule, "bps", throttle->bytes_per_s);
-        bool done = kernel_set(throttler->group.place.directory, "io.max", rule, why);
-        free(rule);
-        return done;
+        g_autoptr(GString) rule = g_string_new(NULL);
+        g_string_printf(rule, "%u:%u", major(device), minor(device));
+        append_v2_limit(rule, "iops", throttle->iops);
+        append_v2_limit(rule, "bps", throttle->bytes_per_s);
+        return kernel_set(throttler->group.place.directory, "io.max", rule->str, why);
     }
     /* A version 1 rule is not inherited, so our own group needs it as well as the root. */
     struct cgroup_place own;
     return cgroup_find_own("blkio", &own, why) && set_v1_rules(own.top, device, throttle, why) &&
            set_v1_rules(own.directory, device, throttle, why);
+}
+
+bool throttle_reaches(const char *type, const char *mount_options, struct failure *why)
+{
+    struct cgroup_place own;
+    return !cgroup_find_own("blkio", &own, why) || own.version == 1 ||
+           filesystem_writes_back_by_cgroup(type, mount_options) ||
+           failed(why, "cgroup v2 cannot throttle its background writeback");
 }
 
 static bool open_throttler(struct throttler *throttler, struct failure *why)
@@ -133,7 +134,7 @@ static bool open_throttler(struct throttler *throttler, struct failure *why)
         return true;
     throttler->has_group = cgroup_create("blkio", &throttler->group, why);
     return throttler->has_group && cgroup_find_own("blkio", &throttler->former, why) &&
-           cgroup_move_into_leaf(throttler->group.place.directory, why);
+           cgroup_join(throttler->group.place.directory, why);
 }
 
 /* Unlike fsync(), syncfs() hands the writing to the flusher threads. */
@@ -144,13 +145,13 @@ static bool time_writeback(const char *directory, size_t bytes, double *bytes_pe
     if (file < 0)
         return failed_errno(why, "cannot create a file in %s", directory);
     struct random random = random_seeded(0, 0);
-    void *data = memory_allocate(bytes, 1);
+    void *data = g_malloc(bytes);
     random_fill(&random, data, bytes);
     uint64_t start_ns = clock_now_ns();
     bool done = (descriptor_write(file, data, bytes) && syncfs(file) == 0) ||
                 failed_errno(why, "cannot write to %s", directory);
     *bytes_per_s = (double)bytes / clock_seconds_since(start_ns);
-    free(data);
+    g_free(data);
     close(file);
     return done;
 }

@@ -21,6 +21,9 @@ static inline bool throttle_limits(const struct throttle *throttle)
     return throttle->iops > 0 || throttle->bytes_per_s > 0;
 }
 
+/* False if a throttle is known to miss the writeback of such a filesystem here. */
+bool throttle_reaches(const char *type, const char *mount_options, struct failure *why);
+
 /* Where the rules go. Starts as zeroes, and serves any number of devices. */
 struct throttler {
     bool has_group; /* cgroup v2 only */

@@ -27,17 +27,14 @@ struct cgroup {
     struct guardian guardian;
 };
 
-/* Makes an empty group, and removes any that a killed run left in the same place. */
+/* Makes an empty group, and removes any that a killed run left in the same place. A refusal says
+ * what would make it possible. */
 bool cgroup_create(const char *controller, struct cgroup *group, struct failure *why);
 
 /* Moves the calling process into the group at `directory`. */
 bool cgroup_join(const char *directory, struct failure *why);
 
-/* Version 2 lets a group hold either processes or limited groups. This moves the calling process
- * into a leaf of `directory`, so that cgroup_create() can go on making groups beside that leaf. */
-bool cgroup_move_into_leaf(const char *directory, struct failure *why);
-
-/* For when its processes have ended or left. */
+/* For when its processes have ended or left. It undoes whatever else its making changed. */
 void cgroup_remove(struct cgroup *group);
 
 #endif

@@ -7,7 +7,6 @@
 #include "tools/program/machine/kernel.h"
 #include "workloads/support/file.h"
 #include "workloads/support/json.h"
-#include "workloads/support/memory.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -23,7 +22,7 @@
 static const char *const limit_names[] = {"dirty_ratio", "dirty_background_ratio", "dirty_bytes",
                                           "dirty_background_bytes"};
 enum {
-    LIMIT_COUNT = COUNT_OF(limit_names)
+    LIMIT_COUNT = G_N_ELEMENTS(limit_names)
 };
 
 struct dirty_limits {
@@ -44,40 +43,34 @@ static const char *settings_directory(void)
 
 static char *record_path(void)
 {
-    return path_join(vm_directory_or(STATE_DIRECTORY), RECORD_NAME);
+    return g_build_filename(vm_directory_or(STATE_DIRECTORY), RECORD_NAME, NULL);
 }
 
 /* A record from before the last boot describes limits that the boot has already reset. */
 static char *record_heading(void)
 {
-    char *boot = kernel_text("/proc/sys/kernel/random", "boot_id");
-    char *heading = text_format("version %d boot %s\n", RECORD_VERSION, boot ? boot : "unknown");
-    free(boot);
-    return heading;
+    g_autofree char *boot = kernel_text("/proc/sys/kernel/random", "boot_id");
+    return g_strdup_printf("version %d boot %s\n", RECORD_VERSION, boot ? boot : "unknown");
 }
 
 static int lock_record(int open_flags)
 {
-    char *path = record_path();
-    int record = lock_mark(path, O_RDWR | open_flags);
-    free(path);
-    return record;
+    g_autofree char *path = record_path();
+    return lock_mark(path, O_RDWR | open_flags);
 }
 
 static bool write_record(int record, struct failure *why)
 {
-    char *text = record_heading();
-    bool done = true;
-    for (size_t i = 0; done && i < LIMIT_COUNT; i++) {
-        uint64_t value = 0;
-        done = kernel_number(settings_directory(), limit_names[i], &value) ||
-               failed(why, "cannot read %s/%s", settings_directory(), limit_names[i]);
-        text_append(&text, "%" PRIu64 "\n", value);
+    g_autofree char *heading = record_heading();
+    g_autoptr(GString) text = g_string_new(heading);
+    for (size_t i = 0; i < LIMIT_COUNT; i++) {
+        uint64_t value;
+        if (!kernel_number(settings_directory(), limit_names[i], &value))
+            return failed(why, "cannot read %s/%s", settings_directory(), limit_names[i]);
+        g_string_append_printf(text, "%" PRIu64 "\n", value);
     }
-    done = done && (descriptor_write(record, text, strlen(text)) ||
-                    failed_errno(why, "cannot save the dirty-page limits"));
-    free(text);
-    return done;
+    return descriptor_write(record, text->str, text->len) ||
+           failed_errno(why, "cannot save the dirty-page limits");
 }
 
 static bool put_back(const uint64_t *saved, struct failure *why)
@@ -95,20 +88,17 @@ static bool put_back(const uint64_t *saved, struct failure *why)
  * before anything changed. */
 static bool restore_from(int record, struct failure *why)
 {
-    char *path = record_path(), *heading = record_heading();
-    char *text = file_read(path, NULL, why);
+    g_autofree char *path = record_path(), *heading = record_heading();
+    g_autofree char *text = file_read(path, NULL, why);
     uint64_t saved[LIMIT_COUNT];
     bool done = text != NULL;
-    if (text && text_starts_with(text, heading) &&
+    if (text && g_str_has_prefix(text, heading) &&
         scan_numbers(text + strlen(heading), saved, LIMIT_COUNT) == LIMIT_COUNT)
         done = put_back(saved, why);
     done = done && (unlink(path) == 0 || failed_errno(why, "cannot remove %s", path));
     if (!done)
         failure_prefix(why, "cannot restore the dirty-page limits saved in %s", path);
     close(record);
-    free(text);
-    free(heading);
-    free(path);
     return done;
 }
 
@@ -129,11 +119,10 @@ static bool recover_as_guardian(const void *unused)
 static bool can_change(const char *bytes_name, const char *ratio_name, struct failure *why)
 {
     const char *directory = settings_directory();
-    char *path = path_join(directory, bytes_name);
+    g_autofree char *path = g_build_filename(directory, bytes_name, NULL);
     uint64_t bytes = 0, ratio = 0;
     bool writable = access(path, W_OK) == 0 ||
                     failed_errno(why, "changing %s needs root, outside a container", path);
-    free(path);
     kernel_number(directory, bytes_name, &bytes);
     kernel_number(directory, ratio_name, &ratio);
     return writable && (bytes > 0 || ratio > 0 ||
@@ -172,7 +161,7 @@ static bool save(struct dirty_limits *limits, struct failure *why)
 struct dirty_limits *dirty_limits_apply(uint64_t dirty_bytes, uint64_t background_bytes,
                                         struct failure *why)
 {
-    struct dirty_limits *limits = memory_allocate(1, sizeof *limits);
+    struct dirty_limits *limits = g_malloc0(sizeof *limits);
     limits->record = -1;
     bool changes = dirty_bytes > 0 || background_bytes > 0;
     if (recover(why) && dirty_limits_check(dirty_bytes, background_bytes, why) &&
@@ -190,7 +179,7 @@ bool dirty_limits_restore(struct dirty_limits *limits, struct failure *why)
     bool done = limits->record < 0 || restore_from(limits->record, why);
     if (done)
         guardian_dismiss(&limits->guardian);
-    free(limits);
+    g_free(limits);
     return done;
 }
 

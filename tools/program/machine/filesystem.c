@@ -4,17 +4,14 @@
 
 #include "tools/program/machine/block_device.h"
 #include "tools/program/machine/kernel.h"
-#include "tools/program/machine/mounts.h"
 #include "workloads/support/file.h"
 #include "workloads/support/json.h"
 
 #include <fcntl.h>
 #include <linux/fs.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <sys/sysmacros.h>
@@ -23,27 +20,47 @@
 /* A multiple of every sector, block and page size in use. */
 #define PROBE_BYTES ((size_t)64 * 1024)
 
-/* The mount's own options, then those of the superblock that add something. */
-static void merge_options(const struct mount *mount, struct filesystem *filesystem)
-{
-    const char *shared = mount->superblock_options;
-    if (text_starts_with(shared, "rw") || text_starts_with(shared, "ro"))
-        shared += strcspn(shared, ",");
-    snprintf(filesystem->mount_options, sizeof filesystem->mount_options, "%s%s", mount->options,
-             shared);
-}
-
+/* The kernel says which mount an open file belongs to. Comparing paths would be misled by a mount
+ * that hides another. In a chroot it may not be in the table. */
 static void describe_mount(int directory, struct filesystem *filesystem)
 {
-    struct mounts mounts = mounts_read();
-    const struct mount *mount = mounts_find(&mounts, directory);
-    snprintf(filesystem->type, sizeof filesystem->type, "%s", mount ? mount->type : "unknown");
-    if (mount) {
-        snprintf(filesystem->mount_point, sizeof filesystem->mount_point, "%s", mount->point);
-        snprintf(filesystem->source, sizeof filesystem->source, "%s", mount->source);
-        merge_options(mount, filesystem);
+    g_strlcpy(filesystem->type, "unknown", sizeof filesystem->type);
+    g_autofree char *name = g_strdup_printf("%d", directory);
+    uint64_t id;
+    if (!kernel_field_number("/proc/self/fdinfo", name, "mnt_id", &id))
+        return;
+    g_autoptr(GPtrArray) mounts = kernel_mounts();
+    for (size_t i = 0; i < mounts->len; i++) {
+        struct libmnt_fs *mount = mounts->pdata[i];
+        if ((uint64_t)mnt_fs_get_id(mount) != id)
+            continue;
+        const char *source = mnt_fs_get_source(mount);
+        g_strlcpy(filesystem->type, mnt_fs_get_fstype(mount), sizeof filesystem->type);
+        g_strlcpy(filesystem->mount_point, mnt_fs_get_target(mount), PATH_MAX);
+        g_strlcpy(filesystem->source, source ? source : "", sizeof filesystem->source);
+        g_strlcpy(filesystem->mount_options, mnt_fs_get_options(mount),
+                  sizeof filesystem->mount_options);
     }
-    mounts_free(&mounts);
+}
+
+bool filesystem_type_is_memory(const char *type)
+{
+    return strcmp(type, "tmpfs") == 0 || strcmp(type, "ramfs") == 0;
+}
+
+bool filesystem_writes_back_by_cgroup(const char *type, const char *options)
+{
+    static const char *const types[] = {"ext2", "ext3", "ext4", "xfs", "btrfs", "f2fs", NULL};
+    return g_strv_contains(types, type) && !strstr(options, "data=journal");
+}
+
+/* Their data passes through a server, a daemon or a host, or has a cache of its own. */
+static bool type_has_outside_cache(const char *type)
+{
+    static const char *const types[] = {"zfs",      "nfs",    "nfs4", "cifs",   "smb3",
+                                        "ceph",     "9p",     "gpfs", "lustre", "hostfs",
+                                        "virtiofs", "vboxsf", NULL};
+    return g_strv_contains(types, type) || g_str_has_prefix(type, "fuse");
 }
 
 /* Files on btrfs carry an anonymous device number, so there the mount's source has to tell. */
@@ -81,45 +98,54 @@ int filesystem_open_nameless(const char *directory)
     int file = open(directory, O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
     if (file >= 0)
         return file;
-    char *path = path_join(directory, ".collatzbench-probe-XXXXXX");
+    g_autofree char *path = g_build_filename(directory, ".collatzbench-probe-XXXXXX", NULL);
     file = mkostemp(path, O_CLOEXEC);
     if (file >= 0)
         unlink(path);
-    free(path);
     return file;
 }
 
-static bool is_cached(int file)
-{
-    void *page = mmap(NULL, 1, PROT_READ, MAP_SHARED, file, 0);
-    if (page == MAP_FAILED)
-        return false;
-    unsigned char resident = 0;
-    bool cached = mincore(page, 1, &resident) == 0 && (resident & 1);
-    munmap(page, 1);
-    return cached;
-}
+enum landing {
+    NOT_WRITTEN,
+    IN_PAGE_CACHE,
+    ELSEWHERE,
+};
 
-/* tmpfs, and ext4 with data=journal, accept O_DIRECT and then buffer the write all the same. */
-static bool writes_directly(int file)
+/* Writes to a new file, and looks where the data went. */
+static enum landing try_write(const char *directory, int flags)
 {
-    void *block = aligned_alloc(PROBE_BYTES, PROBE_BYTES);
-    if (!block)
-        return false;
+    g_autofree void *block = aligned_alloc(PROBE_BYTES, PROBE_BYTES);
+    int file = block ? filesystem_open_nameless(directory) : -1;
+    if (file < 0)
+        return NOT_WRITTEN;
     memset(block, 1, PROBE_BYTES);
-    bool direct = fcntl(file, F_SETFL, O_DIRECT) == 0 &&
-                  pwrite(file, block, PROBE_BYTES, 0) == (ssize_t)PROBE_BYTES && !is_cached(file);
-    free(block);
-    return direct;
+    enum landing landing = NOT_WRITTEN;
+    if (fcntl(file, F_SETFL, flags) == 0 && write(file, block, PROBE_BYTES) == (ssize_t)PROBE_BYTES)
+        landing = descriptor_cached_bytes(file) > 0 ? IN_PAGE_CACHE : ELSEWHERE;
+    close(file);
+    return landing;
 }
 
+/* It accepts O_DIRECT, and caches as ever. */
+static bool is_zfs_without_direct_io(const char *type)
+{
+    g_autofree char *version = kernel_text("/sys/module/zfs", "version");
+    return strcmp(type, "zfs") == 0 && version && strverscmp(version, "2.3") < 0;
+}
+
+/* tmpfs, and ext4 with data=journal, accept O_DIRECT and then buffer the write all the same. That a
+ * direct write stays out of the page cache proves something only if an ordinary one does not. */
 static void probe(struct filesystem *filesystem)
 {
+    filesystem->direct_io = try_write(filesystem->path, O_DIRECT) == ELSEWHERE &&
+                            !is_zfs_without_direct_io(filesystem->type);
+    filesystem->hides_cache = try_write(filesystem->path, 0) == ELSEWHERE;
+    filesystem->outside_cache = type_has_outside_cache(filesystem->type) ||
+                                (filesystem->hides_cache && filesystem->device == 0);
     int file = filesystem_open_nameless(filesystem->path);
     if (file < 0)
         return;
-    filesystem->direct_io = writes_directly(file);
-    filesystem->preallocates = fallocate(file, 0, 0, 2 * PROBE_BYTES) == 0;
+    filesystem->preallocates = fallocate(file, 0, 0, PROBE_BYTES) == 0;
     close(file);
 }
 
@@ -154,22 +180,35 @@ static json_t *annotations;
 
 static char *annotation_key(dev_t device)
 {
-    return text_format("%u:%u", major(device), minor(device));
+    return g_strdup_printf("%u:%u", major(device), minor(device));
 }
 
 void filesystem_annotate(dev_t device, json_t *facts)
 {
     if (!annotations)
         annotations = json_object();
-    char *key = annotation_key(device);
+    g_autofree char *key = annotation_key(device);
     json_object_set_new(annotations, key, facts);
-    free(key);
 }
 
 void filesystem_forget_annotations(void)
 {
     json_decref(annotations);
     annotations = NULL;
+}
+
+/* A server's disk is out of sight, and ZFS, bcachefs and f2fs keep the setting elsewhere. */
+static bool tells_compression(const struct filesystem *filesystem)
+{
+    return !filesystem->outside_cache && strcmp(filesystem->type, "bcachefs") != 0 &&
+           !options_include(filesystem->mount_options, "compress_algorithm");
+}
+
+/* Most kernels have ext4's driver mount ext2 as well. */
+static void add_ext_driver(const struct filesystem *filesystem, const char *device, json_t *object)
+{
+    if (strcmp(filesystem->type, "ext2") == 0)
+        json_set_text(object, "driver", kernel_has("/sys/fs/ext4", device) ? "ext4" : "ext2");
 }
 
 json_t *filesystem_to_json(const struct filesystem *filesystem)
@@ -183,18 +222,25 @@ json_t *filesystem_to_json(const struct filesystem *filesystem)
     json_set_count(object, "block_bytes", filesystem->block_bytes);
     json_set_count(object, "total_bytes", filesystem->total_bytes);
     json_set_count(object, "free_bytes", filesystem->free_bytes);
-    json_set_bool(object, "direct_io", filesystem->direct_io);
+    if (!filesystem->direct_io || !filesystem->hides_cache)
+        json_set_bool(object, "direct_io", filesystem->direct_io);
+    if (filesystem->outside_cache)
+        json_set_bool(object, "outside_cache", true);
     json_set_bool(object, "preallocates", filesystem->preallocates);
-    json_set_bool(object, "copy_on_write", filesystem->copy_on_write);
-    json_set_bool(object, "compressed", filesystem->compressed);
+    if (!filesystem->outside_cache || filesystem->copy_on_write)
+        json_set_bool(object, "copy_on_write", filesystem->copy_on_write);
+    if (tells_compression(filesystem))
+        json_set_bool(object, "compressed", filesystem->compressed);
 
     json_t *device = block_device_to_json(filesystem->device);
-    if (device)
+    if (device) {
+        add_ext_driver(filesystem, json_get_text(device, "name"), object);
         json_object_set_new(object, "block_device", device);
-    char *key = annotation_key(filesystem->device);
+        json_object_set_new(object, "disks", block_device_disks_to_json(filesystem->device));
+    }
+    g_autofree char *key = annotation_key(filesystem->device);
     json_t *facts = json_deep_copy(json_object_get(annotations, key));
     if (facts)
         json_object_update_new(object, facts);
-    free(key);
     return object;
 }

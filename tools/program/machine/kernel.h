@@ -5,6 +5,7 @@
 #include "workloads/support/text.h"
 
 #include <jansson.h>
+#include <libmount/libmount.h>
 #include <stdint.h>
 
 /* Where the program notes its changes to the machine, so that a later run can undo them. */
@@ -16,8 +17,15 @@ void kernel_use_root(const char *directory);
 /* A file's text, trimmed and allocated; NULL if it cannot be read. */
 char *kernel_text(const char *directory, const char *name);
 
-/* Adds the file's lines to `lines`; none if it cannot be read. */
-void kernel_lines(const char *directory, const char *name, struct text_list *lines);
+/* The file's lines, and the paths of a directory's entries; none if it cannot be read. */
+GStrv kernel_lines(const char *directory, const char *name);
+GStrv kernel_entries(const char *directory, const char *name);
+
+/* This process's mounts, each a `struct libmnt_fs`, oldest first. Empty without /proc. */
+GPtrArray *kernel_mounts(void);
+
+/* Whether a comma-separated list holds `name`, alone or as "name=value". */
+bool options_include(const char *options, const char *name);
 
 /* False if the file is missing or does not start with a number, as "max" does not. */
 bool kernel_number(const char *directory, const char *name, uint64_t *number);

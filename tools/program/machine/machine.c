@@ -8,7 +8,6 @@
 
 #include <math.h>
 #include <sched.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -29,11 +28,10 @@ static double memory_limit_of(const struct cgroup_place *place)
 static double cpu_limit_of(const struct cgroup_place *place)
 {
     uint64_t quota_and_period[2];
-    char *both = kernel_text(place->directory, "cpu.max");
+    g_autofree char *both = kernel_text(place->directory, "cpu.max");
     bool limited = scan_numbers(both, quota_and_period, 2) == 2 ||
                    (kernel_number(place->directory, "cpu.cfs_quota_us", &quota_and_period[0]) &&
                     kernel_number(place->directory, "cpu.cfs_period_us", &quota_and_period[1]));
-    free(both);
     return limited ? (double)quota_and_period[0] / (double)quota_and_period[1] : INFINITY;
 }
 
@@ -77,31 +75,30 @@ static void add_system(json_t *machine)
         json_set_text(machine, "kernel", names.release);
         json_set_text(machine, "architecture", names.machine);
     }
-    char *quoted = kernel_field("/etc", "os-release", "PRETTY_NAME");
-    if (quoted) {
-        char *name = quoted + strspn(quoted, "\"");
-        name[strcspn(name, "\"")] = '\0';
+    g_autofree char *quoted = kernel_field("/etc", "os-release", "PRETTY_NAME");
+    g_autofree char *name = quoted ? g_shell_unquote(quoted, NULL) : NULL;
+    if (name)
         json_set_text(machine, "distribution", name);
-    }
-    free(quoted);
 }
 
 static void add_processor(json_t *machine)
 {
     /* Each architecture has its own word for it. */
     static const char *const keys[] = {"model name", "Model", "Hardware", "uarch", "cpu", NULL};
-    char *model = NULL;
+    g_autofree char *model = NULL;
     for (const char *const *key = keys; !model && *key; key++)
         model = kernel_field("/proc", "cpuinfo", *key);
     json_set_text(machine, "cpu", model ? model : json_get_text(machine, "architecture"));
-    free(model);
     json_set_count(machine, "cpus", machine_cpus());
     kernel_text_to_json("/sys/devices/system/cpu/cpu0/cpufreq", "scaling_governor", machine,
                         "cpu_governor");
-    char *flags = kernel_field("/proc", "cpuinfo", "flags");
+    g_autofree char *vendor = kernel_field("/proc", "cpuinfo", "vendor_id");
+    bool guest = g_strcmp0(vendor, "User Mode Linux") == 0;
+    if (guest)
+        json_set_text(machine, "guest", "user-mode Linux");
+    g_autofree char *flags = kernel_field("/proc", "cpuinfo", "flags");
     if (flags)
-        json_set_bool(machine, "virtual", strstr(flags, "hypervisor") != NULL);
-    free(flags);
+        json_set_bool(machine, "virtual", guest || strstr(flags, "hypervisor"));
 }
 
 static void add_cgroup_limits(json_t *machine)

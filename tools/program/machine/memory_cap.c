@@ -5,9 +5,8 @@
 #include "tools/program/machine/cgroup.h"
 #include "tools/program/machine/kernel.h"
 #include "workloads/support/json.h"
-#include "workloads/support/memory.h"
 
-#include <stdlib.h>
+#include <unistd.h>
 
 struct memory_cap {
     struct cgroup group;
@@ -28,17 +27,17 @@ static bool set_limit(const struct memory_cap *cap, struct failure *why)
 
 struct memory_cap *memory_cap_create(uint64_t limit_bytes, struct failure *why)
 {
-    struct memory_cap *cap = memory_allocate(1, sizeof *cap);
+    struct memory_cap *cap = g_malloc0(sizeof *cap);
     cap->limit_bytes = limit_bytes;
     if (cgroup_create("memory", &cap->group, why)) {
         if (set_limit(cap, why))
             return cap;
         cgroup_remove(&cap->group);
     }
-    failure_prefix(why,
-                   "a cap needs root, or a systemd user session with cgroup v2 (--memory 0 runs "
-                   "without one)");
-    free(cap);
+    failure_prefix(why, "%s (--memory 0 runs without one)",
+                   geteuid() == 0 ? "a cap needs a cgroup"
+                                  : "a cap needs root, or a systemd user session with cgroup v2");
+    g_free(cap);
     return NULL;
 }
 
@@ -76,5 +75,5 @@ void memory_cap_remove(struct memory_cap *cap)
 {
     if (cap)
         cgroup_remove(&cap->group);
-    free(cap);
+    g_free(cap);
 }

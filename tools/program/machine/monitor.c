@@ -7,10 +7,8 @@
 #include "workloads/support/clock.h"
 #include "workloads/support/cpu_times.h"
 #include "workloads/support/json.h"
-#include "workloads/support/memory.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -23,7 +21,7 @@ enum {
 struct snapshot {
     uint64_t at_ns;
     struct cpu_times cpu;
-    struct device_counters devices; /* summed */
+    struct device_counters devices;
 };
 
 /* This process, and the descendants that have been waited for. */
@@ -33,29 +31,23 @@ struct own_use {
 };
 
 struct monitor {
-    dev_t *devices;
-    size_t device_count;
+    struct device_set devices;
     struct own_use own_at_start;
     uint64_t interval_ns;
     size_t count;
     struct snapshot snapshots[MOST_SNAPSHOTS];
 };
 
-static double seconds_of(struct timeval time)
-{
-    return (double)time.tv_sec + (double)time.tv_usec / 1e6;
-}
-
 static struct own_use own_use_now(void)
 {
     static const int parties[] = {RUSAGE_SELF, RUSAGE_CHILDREN};
     struct own_use use = {0};
-    for (size_t i = 0; i < COUNT_OF(parties); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(parties); i++) {
         struct rusage usage;
         if (getrusage(parties[i], &usage) != 0)
             continue;
-        use.user_s += seconds_of(usage.ru_utime);
-        use.system_s += seconds_of(usage.ru_stime);
+        use.user_s += seconds_from_timeval(usage.ru_utime);
+        use.system_s += seconds_from_timeval(usage.ru_stime);
         use.read_bytes += (uint64_t)usage.ru_inblock * S_BLKSIZE;
     }
     return use;
@@ -64,38 +56,30 @@ static struct own_use own_use_now(void)
 static void take_snapshot(struct monitor *monitor)
 {
     struct snapshot *snapshot = &monitor->snapshots[monitor->count++];
-    *snapshot = (struct snapshot){.at_ns = clock_now_ns()};
-    char *statistics = kernel_text("/proc", "stat");
-    snapshot->cpu = cpu_times_parse(statistics);
-    free(statistics);
-    for (size_t i = 0; i < monitor->device_count; i++) {
-        struct device_counters one, *sum = &snapshot->devices;
-        block_device_counters(monitor->devices[i], &one);
-        sum->reads += one.reads;
-        sum->read_bytes += one.read_bytes;
-        sum->writes += one.writes;
-        sum->write_bytes += one.write_bytes;
-        sum->flushes += one.flushes;
-        sum->busy_ms += one.busy_ms;
-    }
+    g_autofree char *statistics = kernel_text("/proc", "stat");
+    *snapshot = (struct snapshot){.at_ns = clock_now_ns(),
+                                  .cpu = cpu_times_parse(statistics),
+                                  .devices = device_set_counters(&monitor->devices)};
 }
 
-static void add_device(struct monitor *monitor, dev_t device)
+/* If a filesystem's devices are out of sight, the others' would pass for the whole. */
+static struct device_set devices_of(const struct filesystem *const *filesystems, size_t count)
 {
-    for (size_t i = 0; i < monitor->device_count; i++)
-        if (monitor->devices[i] == device)
-            return;
-    struct device_counters counters;
-    if (block_device_counters(device, &counters))
-        monitor->devices[monitor->device_count++] = device;
+    struct device_set set = device_set_new();
+    for (size_t i = 0; i < count; i++) {
+        if (!device_set_add(&set, filesystems[i]->device) &&
+            !filesystem_type_is_memory(filesystems[i]->type)) {
+            device_set_clear(&set);
+            return device_set_new();
+        }
+    }
+    return set;
 }
 
 struct monitor *monitor_start(const struct filesystem *const *filesystems, size_t count)
 {
-    struct monitor *monitor = memory_allocate(1, sizeof *monitor);
-    monitor->devices = memory_allocate(count + 1, sizeof *monitor->devices);
-    for (size_t i = 0; i < count; i++)
-        add_device(monitor, filesystems[i]->device);
+    struct monitor *monitor = g_new0(struct monitor, 1);
+    monitor->devices = devices_of(filesystems, count);
     monitor->interval_ns = FIRST_INTERVAL_MS * NS_PER_MS;
     monitor->own_at_start = own_use_now();
     take_snapshot(monitor);
@@ -116,7 +100,7 @@ void monitor_tick(struct monitor *monitor)
     monitor->interval_ns *= 2;
 }
 
-/* A total falls if its device goes away. */
+/* Some of the kernel's totals of CPU time can fall. */
 static uint64_t growth(uint64_t from, uint64_t to)
 {
     return to > from ? to - from : 0;
@@ -132,16 +116,22 @@ struct interval {
 static struct interval between(const struct snapshot *from, const struct snapshot *to)
 {
     const struct device_counters *before = &from->devices, *after = &to->devices;
-    return (struct interval){
-        .seconds = seconds_from_ns(to->at_ns - from->at_ns),
-        .cpu_before = from->cpu,
-        .cpu_after = to->cpu,
-        .devices = {.reads = growth(before->reads, after->reads),
-                    .read_bytes = growth(before->read_bytes, after->read_bytes),
-                    .writes = growth(before->writes, after->writes),
-                    .write_bytes = growth(before->write_bytes, after->write_bytes),
-                    .flushes = growth(before->flushes, after->flushes),
-                    .busy_ms = growth(before->busy_ms, after->busy_ms)}};
+    return (struct interval){.seconds = seconds_from_ns(to->at_ns - from->at_ns),
+                             .cpu_before = from->cpu,
+                             .cpu_after = to->cpu,
+                             .devices = {.reads = after->reads - before->reads,
+                                         .read_bytes = after->read_bytes - before->read_bytes,
+                                         .writes = after->writes - before->writes,
+                                         .write_bytes = after->write_bytes - before->write_bytes,
+                                         .flushes = after->flushes - before->flushes,
+                                         .busy_s = after->busy_s - before->busy_s}};
+}
+
+/* Left out if it is unknown, or fell because its device was replaced. */
+static void set_amount(json_t *object, const char *key, double amount)
+{
+    if (isfinite(amount) && amount >= 0)
+        json_set_count(object, key, (uint64_t)round(amount));
 }
 
 /* Left out for an interval in which the clock did not tick. */
@@ -158,13 +148,6 @@ static void add_cpu_shares(json_t *object, const struct interval *interval)
     set_percent(object, "iowait_percent", cpu_times_iowait_percent(before, after));
 }
 
-/* The mean over the devices. */
-static double busy_percent(const struct monitor *monitor, const struct interval *interval)
-{
-    double busy_s = (double)interval->devices.busy_ms / 1000 / (double)monitor->device_count;
-    return 100 * busy_s / interval->seconds;
-}
-
 static json_t *sample_to_json(const struct monitor *monitor, size_t index)
 {
     const struct snapshot *snapshot = &monitor->snapshots[index];
@@ -173,12 +156,10 @@ static json_t *sample_to_json(const struct monitor *monitor, size_t index)
     json_t *sample = json_object();
     json_set_real(sample, "t_s", seconds_from_ns(snapshot->at_ns - monitor->snapshots[0].at_ns));
     add_cpu_shares(sample, &interval);
-    if (monitor->device_count == 0)
-        return sample;
-    json_set_real(sample, "read_bytes_per_s", round((double)done->read_bytes / interval.seconds));
-    json_set_real(sample, "write_bytes_per_s", round((double)done->write_bytes / interval.seconds));
-    json_set_real(sample, "iops", round((double)(done->reads + done->writes) / interval.seconds));
-    set_percent(sample, "busy_percent", busy_percent(monitor, &interval));
+    set_amount(sample, "read_bytes_per_s", done->read_bytes / interval.seconds);
+    set_amount(sample, "write_bytes_per_s", done->write_bytes / interval.seconds);
+    set_amount(sample, "iops", (done->reads + done->writes) / interval.seconds);
+    set_percent(sample, "busy_percent", 100 * done->busy_s / interval.seconds);
     return sample;
 }
 
@@ -189,7 +170,8 @@ static void add_own_use(json_t *system, const struct monitor *monitor, const str
     struct own_use now = own_use_now();
     double user_s = now.user_s - monitor->own_at_start.user_s;
     json_set_real(system, "own_cpu_s", user_s + now.system_s - monitor->own_at_start.system_s);
-    json_set_count(system, "own_read_bytes", now.read_bytes - monitor->own_at_start.read_bytes);
+    if (kernel_has("/proc/self", "io")) /* or the kernel does not count it */
+        json_set_count(system, "own_read_bytes", now.read_bytes - monitor->own_at_start.read_bytes);
 
     struct cpu_times before = whole->cpu_before, after = whole->cpu_after;
     double all_ticks = (double)growth(before.busy + before.idle + before.iowait + before.stolen,
@@ -202,15 +184,14 @@ static void add_own_use(json_t *system, const struct monitor *monitor, const str
     json_set_count(system, "usable_memory_bytes", machine_usable_memory_bytes());
 }
 
-static void add_device_totals(json_t *system, const struct monitor *monitor,
-                              const struct interval *whole)
+static void add_device_totals(json_t *system, const struct interval *whole)
 {
-    json_set_count(system, "device_reads", whole->devices.reads);
-    json_set_count(system, "device_read_bytes", whole->devices.read_bytes);
-    json_set_count(system, "device_writes", whole->devices.writes);
-    json_set_count(system, "device_write_bytes", whole->devices.write_bytes);
-    json_set_count(system, "device_flushes", whole->devices.flushes);
-    set_percent(system, "device_busy_percent", busy_percent(monitor, whole));
+    set_amount(system, "device_reads", whole->devices.reads);
+    set_amount(system, "device_read_bytes", whole->devices.read_bytes);
+    set_amount(system, "device_writes", whole->devices.writes);
+    set_amount(system, "device_write_bytes", whole->devices.write_bytes);
+    set_amount(system, "device_flushes", whole->devices.flushes);
+    set_percent(system, "device_busy_percent", 100 * whole->devices.busy_s / whole->seconds);
 }
 
 json_t *monitor_finish(struct monitor *monitor)
@@ -226,12 +207,11 @@ json_t *monitor_finish(struct monitor *monitor)
     json_set_real(system, "duration_s", whole.seconds);
     add_cpu_shares(system, &whole);
     add_own_use(system, monitor, &whole);
-    if (monitor->device_count > 0)
-        add_device_totals(system, monitor, &whole);
+    add_device_totals(system, &whole);
     json_t *samples = json_child_array(system, "samples");
     for (size_t i = 1; i < monitor->count; i++)
         json_array_append_new(samples, sample_to_json(monitor, i));
-    free(monitor->devices);
-    free(monitor);
+    device_set_clear(&monitor->devices);
+    g_free(monitor);
     return system;
 }

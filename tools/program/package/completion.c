@@ -2,7 +2,6 @@
  * (words, directories or files); only the few lines that talk to the shell differ. */
 #include "tools/program/package/package.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static void print_value_rule(FILE *out, const struct setting *option)
@@ -36,9 +35,8 @@ static void print_rules(FILE *out, const struct command *command, const char *pa
     if (command->default_command)
         strv_add(&offered, "--version");
     g_auto(GStrv) names = strv_new();
-    char *options = g_strjoinv(" ", offered);
+    g_autofree char *options = g_strjoinv(" ", offered);
     fprintf(out, "    '%s')\n        offer='%s'\n", path, options);
-    free(options);
 
     if (command->subcommands) {
         fputs("        [[ $current == -* || $previous == -* ]] || offer='", out);

@@ -1,16 +1,13 @@
 /* The `generate` command, which prints the man page or a completion script. */
 #include "tools/program/package/package.h"
 
-#include <stdlib.h>
-
 static void visit_from(FILE *out, const struct command *command, const char *path,
                        command_visitor *visit)
 {
     visit(out, command, path);
     for (const struct command *const *child = command->subcommands; child && *child; child++) {
-        char *longer = text_format("%s %s", path, (*child)->name);
+        g_autofree char *longer = g_strdup_printf("%s %s", path, (*child)->name);
         visit_from(out, *child, longer, visit);
-        free(longer);
     }
 }
 

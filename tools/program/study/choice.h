@@ -8,7 +8,7 @@
 /* Free it after a failure too. */
 struct choice {
     bool in_lab;
-    struct text_list words;
+    GStrv words;
     struct invocation invocation; /* the words, as the `lab` command would take them */
 };
 

@@ -8,7 +8,6 @@
 #include "workloads/support/file.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -34,9 +33,8 @@ static const struct setting study_settings[] = {
 /* "tuning" for ".../tuning.study". */
 static char *name_of(const char *path)
 {
-    const char *slash = strrchr(path, '/');
-    char *name = text_copy(slash ? slash + 1 : path);
-    if (text_ends_with(name, EXTENSION))
+    char *name = g_path_get_basename(path);
+    if (g_str_has_suffix(name, EXTENSION))
         name[strlen(name) - strlen(EXTENSION)] = '\0';
     return name;
 }
@@ -44,15 +42,14 @@ static char *name_of(const char *path)
 static int list_studies(void)
 {
     for (const struct resource *file = resources; file->path; file++) {
-        if (!text_starts_with(file->path, BUILT_IN_DIRECTORY))
+        if (!g_str_has_prefix(file->path, BUILT_IN_DIRECTORY))
             continue;
         struct study study;
         struct failure why;
-        char *name = name_of(file->path);
+        g_autofree char *name = name_of(file->path);
         bool valid = study_parse(file->path, file->text, file->bytes, &study, &why);
         printf("  %-18s %s\n", name, valid ? json_get_text(study.about, "title") : why.text);
         study_free(&study);
-        free(name);
     }
     printf("\nRun one with `collatzbench study NAME`: on each --fs DIR, or without any, in the "
            "lab.\n`collatzbench study NAME --show` prints its file, and `collatzbench study FILE` "
@@ -60,25 +57,28 @@ static int list_studies(void)
     return EXIT_OK;
 }
 
-static const struct resource *find_built_in(const char *typed, struct text_list *other_names)
+static const struct resource *find_built_in(const char *typed, GStrv *other_names)
 {
     for (const struct resource *file = resources; file->path; file++) {
-        if (!text_starts_with(file->path, BUILT_IN_DIRECTORY))
+        if (!g_str_has_prefix(file->path, BUILT_IN_DIRECTORY))
             continue;
-        text_list_take(other_names, name_of(file->path));
-        if (text_same_name(typed, other_names->items[other_names->count - 1]))
+        char *name = name_of(file->path);
+        strv_take(other_names, name);
+        if (text_same_name(typed, name))
             return file;
     }
     return NULL;
 }
 
-static char *read_own_file(const char *path, const struct text_list *built_in, size_t *bytes,
-                           struct failure *why)
+static char *read_own_file(const char *path, GStrv built_in, size_t *bytes, struct failure *why)
 {
     struct stat status;
     if (stat(path, &status) != 0) {
-        const char *meant = text_closest(path, (const char *const *)built_in->items);
-        if (meant)
+        int error = errno;
+        const char *meant = text_closest(path, (const char *const *)built_in);
+        if (error != ENOENT)
+            failure_set(why, error, "cannot read %s", path);
+        else if (meant)
             failure_set(why, 0, "there is no study or file '%s'; did you mean %s?", path, meant);
         else
             failure_set(why, 0, "there is no study or file '%s'; `collatzbench study` lists them",
@@ -95,31 +95,26 @@ static char *read_own_file(const char *path, const struct text_list *built_in, s
 /* A built-in name wins over a file of that name, which can be given as ./NAME. */
 static char *read_study(const char *typed, size_t *bytes, struct failure *why)
 {
-    struct text_list names = {0};
+    g_auto(GStrv) names = strv_new();
     const struct resource *built_in = find_built_in(typed, &names);
-    char *contents =
-        built_in ? text_copy(built_in->text) : read_own_file(typed, &names, bytes, why);
+    char *contents = built_in ? g_strdup(built_in->text) : read_own_file(typed, names, bytes, why);
     if (built_in)
         *bytes = built_in->bytes;
-    text_list_free(&names);
     return contents;
 }
 
 static int run_choice(const struct study *study, bool full, const struct choice *choice)
 {
-    char *name = name_of(study->origin);
+    g_autofree char *name = name_of(study->origin);
     json_set_text(study->about, "name", name);
     json_set_bool(study->about, "full", full);
     if (*json_get_text(study->about, "title") == '\0')
         json_set_text(study->about, "title", name);
-    free(name);
-    json_t *extra = json_pack("{sO}", "study", study->about);
+    json_auto_t *extra = json_pack("{sO}", "study", study->about);
     GStrv arguments = choice->invocation.run_arguments;
     struct run_request request = {.arguments = (const char *const *)arguments, .extra = extra};
-    int code = choice->in_lab ? lab_run(choice->invocation.options, arguments, extra)
-                              : run_execute(&request, NULL);
-    json_decref(extra);
-    return code;
+    return choice->in_lab ? lab_run(choice->invocation.options, arguments, extra)
+                          : run_execute(&request, NULL);
 }
 
 static int run_study(const struct invocation *invocation, const char *contents, size_t bytes)
@@ -150,13 +145,11 @@ static int study_main(const struct invocation *invocation)
         return list_studies();
     struct failure why;
     size_t bytes = 0;
-    char *contents = read_study(invocation->operands[0], &bytes, &why);
+    g_autofree char *contents = read_study(invocation->operands[0], &bytes, &why);
     if (!contents)
         return command_error(EXIT_USAGE, "%s", why.text);
     const struct study_options *options = invocation->options;
-    int code = options->show ? show_study(contents, bytes) : run_study(invocation, contents, bytes);
-    free(contents);
-    return code;
+    return options->show ? show_study(contents, bytes) : run_study(invocation, contents, bytes);
 }
 
 const struct command study_command = {

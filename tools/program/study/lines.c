@@ -1,35 +1,17 @@
 /* The lines of a text file, however an editor saved it. */
 #include "tools/program/study/lines.h"
 
-#include "workloads/support/memory.h"
-
-#include <iconv.h>
-#include <stdint.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define NO_BREAK_SPACE "\xc2\xa0"
 
-enum {
-    MOST_UTF8_BYTES = 4
-};
-
 /* NULL unless all the contents are text in that encoding. */
 static char *to_utf8(const char *encoding, const char *contents, size_t bytes)
 {
-    iconv_t converter = iconv_open("UTF-8", encoding);
-    if ((intptr_t)converter == -1)
-        return NULL;
-    size_t room = MOST_UTF8_BYTES * bytes;
-    char *text = memory_allocate(room + 1, 1);
-    char *in = (char *)contents, *out = text;
-    bool valid = iconv(converter, &in, &bytes, &out, &room) != (size_t)-1 &&
-                 strlen(text) == (size_t)(out - text);
-    iconv_close(converter);
-    if (valid)
-        return text;
-    free(text);
-    return NULL;
+    size_t length;
+    g_autofree char *text =
+        g_convert(contents, (gssize)bytes, "UTF-8", encoding, NULL, &length, NULL);
+    return text && strlen(text) == length ? g_steal_pointer(&text) : NULL;
 }
 
 /* The first character is a byte order mark, or else ASCII, whose other half is zero in UTF-16. */
@@ -49,7 +31,7 @@ static void unify_white_space(char *text)
 {
     char *out = text;
     for (const char *in = text; *in && *in != '\x1a'; in++) {
-        if (text_starts_with(in, NO_BREAK_SPACE)) {
+        if (g_str_has_prefix(in, NO_BREAK_SPACE)) {
             *out++ = ' ';
             in++;
         } else if (*in != '\r') {
@@ -63,13 +45,11 @@ static void unify_white_space(char *text)
     *out = '\0';
 }
 
-bool lines_decode(const char *contents, size_t bytes, struct text_list *lines)
+GStrv lines_decode(const char *contents, size_t bytes)
 {
-    char *text = decode(contents, bytes);
+    g_autofree char *text = decode(contents, bytes);
     if (!text)
-        return false;
+        return NULL;
     unify_white_space(text);
-    text_list_split(lines, text, '\n');
-    free(text);
-    return true;
+    return text_split(text, '\n');
 }

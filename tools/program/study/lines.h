@@ -5,7 +5,7 @@
 #include "workloads/support/text.h"
 
 /* Takes UTF-8, UTF-16 or Windows-1252, with or without a byte order mark, and any line ending.
- * Adds every line, as trimmed UTF-8. False if the contents are not text. */
-bool lines_decode(const char *contents, size_t bytes, struct text_list *lines);
+ * Returns every line, as trimmed UTF-8; NULL if the contents are not text. */
+GStrv lines_decode(const char *contents, size_t bytes);
 
 #endif

@@ -45,16 +45,14 @@ bool published_add_line(json_t *table, const char *line, struct failure *why)
 {
     if (strstr(line, "--") && line[strspn(line, "|-: \t")] == '\0')
         return true;
-    struct text_list cells = {0};
-    text_list_split(&cells, line + 1, '|');
-    size_t count = cells.count - text_ends_with(line, "|");
+    g_auto(GStrv) cells = text_split(line + 1, '|');
+    size_t count = g_strv_length(cells) - g_str_has_suffix(line, "|");
     bool valid = count >= 2 || failed(why, "a table needs a label and a figure in each line");
     if (valid && json_object_get(table, "columns"))
-        valid = add_row(table, cells.items, count, why);
+        valid = add_row(table, cells, count, why);
     else
         for (size_t i = 1; i < count; i++)
-            json_array_append_new(json_child_array(table, "columns"), json_text(cells.items[i]));
-    text_list_free(&cells);
+            json_array_append_new(json_child_array(table, "columns"), json_text(cells[i]));
     return valid;
 }
 

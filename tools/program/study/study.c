@@ -10,10 +10,8 @@
 #include "tools/program/study/lines.h"
 #include "tools/program/study/published.h"
 #include "workloads/support/json.h"
-#include "workloads/support/memory.h"
 #include "workloads/support/number.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -64,13 +62,12 @@ static bool leave_section(struct reader *reader, struct failure *why)
 
 static void enter_table(struct reader *reader, const char *untrimmed_title)
 {
-    char *title = text_trimmed(untrimmed_title);
+    g_autofree char *title = text_trimmed(untrimmed_title);
     reader->state = IN_TABLE;
     reader->table_line = reader->line;
     reader->table = json_object();
     json_set_text(reader->table, "title", *title ? title : "Published figures");
     json_array_append_new(json_child_array(reader->study->about, PUBLISHED), reader->table);
-    free(title);
 }
 
 static bool enter_named_section(struct reader *reader, const char *name, struct failure *why)
@@ -91,14 +88,11 @@ static bool enter_named_section(struct reader *reader, const char *name, struct 
 
 static bool enter_section(struct reader *reader, const char *line, struct failure *why)
 {
-    if (!text_ends_with(line, "]"))
+    if (!g_str_has_suffix(line, "]"))
         return failed(why, "']' is missing after '%s'", line);
-    char *inside = text_format("%.*s", (int)strlen(line) - 2, line + 1);
-    char *name = text_trimmed(inside);
-    bool valid = leave_section(reader, why) && enter_named_section(reader, name, why);
-    free(name);
-    free(inside);
-    return valid;
+    g_autofree char *inside = g_strdup_printf("%.*s", (int)strlen(line) - 2, line + 1);
+    g_autofree char *name = text_trimmed(inside);
+    return leave_section(reader, why) && enter_named_section(reader, name, why);
 }
 
 /* The text without the quotes around it, if it has any. Allocated. */
@@ -106,9 +100,9 @@ static char *unquoted(const char *untrimmed)
 {
     static const char *const pairs[][2] = {{"\"", "\""}, {"'", "'"}, {"“", "”"}};
     char *text = text_trimmed(untrimmed);
-    for (size_t i = 0; i < COUNT_OF(pairs); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(pairs); i++) {
         size_t opening = strlen(pairs[i][0]), closing = strlen(pairs[i][1]), length = strlen(text);
-        if (length >= opening + closing && text_starts_with(text, pairs[i][0]) &&
+        if (length >= opening + closing && g_str_has_prefix(text, pairs[i][0]) &&
             strstr(text + opening, pairs[i][1]) == text + length - closing) {
             text[length - closing] = '\0';
             memmove(text, text + opening, length - closing - opening + 1);
@@ -137,7 +131,7 @@ static bool set_field(json_t *object, const char *const *keys, const char *name,
 static void add_option(struct reader *reader, char *word)
 {
     struct study *study = reader->study;
-    study->options = memory_resize(study->options, study->option_count + 1, sizeof *study->options);
+    study->options = g_realloc_n(study->options, study->option_count + 1, sizeof *study->options);
     study->options[study->option_count++] =
         (struct study_option){.section = reader->section, .line = reader->line, .word = word};
 }
@@ -150,17 +144,15 @@ static bool read_pair(struct reader *reader, const char *line, struct failure *w
     if (name_length == 0)
         return failed(why, "expected 'name = value'");
     const char *rest = line + name_length + strspn(line + name_length, " \t");
-    char *name = text_format("%.*s", (int)name_length, line);
-    char *value = unquoted(rest + (*rest == '=' || *rest == ':'));
+    g_autofree char *name = g_strndup(line, name_length);
+    g_autofree char *value = unquoted(rest + (*rest == '=' || *rest == ':'));
     bool valid = true;
     if (reader->state == IN_OPTIONS)
-        add_option(reader, text_format("--%s%s%s", name, *rest ? "=" : "", value));
+        add_option(reader, g_strdup_printf("--%s%s%s", name, *rest ? "=" : "", value));
     else if (reader->state == IN_TABLE)
         valid = set_field(reader->table, table_keys, name, value, why);
     else
         valid = set_field(reader->study->about, about_keys, name, value, why);
-    free(value);
-    free(name);
     return valid;
 }
 
@@ -199,14 +191,13 @@ static char *without_comment(char *line)
     return text_trimmed(line);
 }
 
-static bool read_lines(struct reader *reader, const struct text_list *lines, struct failure *why)
+static bool read_lines(struct reader *reader, GStrv lines, struct failure *why)
 {
     bool valid = true;
-    for (size_t i = 0; valid && i < lines->count; i++) {
+    for (size_t i = 0; valid && lines[i]; i++) {
         reader->line = (unsigned)i + 1;
-        char *line = without_comment(lines->items[i]);
+        g_autofree char *line = without_comment(lines[i]);
         valid = read_line(reader, line, why);
-        free(line);
     }
     if (valid && reader->state == BEFORE_SIGNATURE)
         return read_signature(reader, "", why);
@@ -218,22 +209,19 @@ static bool read_lines(struct reader *reader, const struct text_list *lines, str
 bool study_parse(const char *origin, const char *contents, size_t bytes, struct study *study,
                  struct failure *why)
 {
-    *study = (struct study){.origin = text_copy(origin), .about = json_object()};
+    *study = (struct study){.origin = g_strdup(origin), .about = json_object()};
     struct reader reader = {.study = study, .line = 1};
-    struct text_list lines = {0};
-    bool valid =
-        (lines_decode(contents, bytes, &lines) || failed(why, "this is not a text file")) &&
-        read_lines(&reader, &lines, why);
-    text_list_free(&lines);
+    g_auto(GStrv) lines = lines_decode(contents, bytes);
+    bool valid = lines ? read_lines(&reader, lines, why) : failed(why, "this is not a text file");
     return valid || failed_while(why, "%s:%u", origin, reader.line);
 }
 
 void study_free(struct study *study)
 {
     for (size_t i = 0; i < study->option_count; i++)
-        free(study->options[i].word);
-    free(study->options);
-    free(study->origin);
+        g_free(study->options[i].word);
+    g_free(study->options);
+    g_free(study->origin);
     json_decref(study->about);
     *study = (struct study){0};
 }
