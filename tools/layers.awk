@@ -1,7 +1,7 @@
 # Usage, from the project's root: awk -f tools/layers.awk FILE...
 # Refuses an include that points upwards. A folder's .layers file lists its entries, the lowest
 # first. A source may include from its own entry and from those listed before it. The project's
-# own .layers does the same for engine/, workloads/ and the rest.
+# own .layers does the same for engine/, workloads/ and the rest. A * stands for all unlisted entries.
 
 # The line of folder/.layers that names the entry: 0 if none does, -1 if there is no such file.
 function height(folder, entry,    list, line, count, status, names, i) {
@@ -17,6 +17,8 @@ function height(folder, entry,    list, line, count, status, names, i) {
         }
         is_layered[list] = status == 0
     }
+    if (!((list, entry) in heights))
+        entry = "*"
     return is_layered[list] ? heights[list, entry] + 0 : -1
 }
 
