@@ -5,11 +5,12 @@ if(TARGET collatzbench-mpi)
   install(TARGETS collatzbench-mpi)
 endif()
 
+# The launcher builds this one target, which therefore brings all that is installed.
+add_dependencies(collatzbench hailstone hailstone_shared)
+
 # The program writes its own man page and completions, from its tables of options.
 function(install_generated kind file destination)
-  add_custom_command(OUTPUT ${file} COMMAND collatzbench generate ${kind} > ${file}
-                     DEPENDS collatzbench)
-  add_custom_target(generated_${kind} ALL DEPENDS ${file})
+  add_custom_command(TARGET collatzbench POST_BUILD COMMAND collatzbench generate ${kind} > ${file})
   get_filename_component(name ${destination} NAME)
   get_filename_component(directory ${destination} DIRECTORY)
   install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${file} DESTINATION ${directory} RENAME ${name})
