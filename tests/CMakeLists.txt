@@ -42,6 +42,24 @@ if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/engine/CMakeLists.txt)
   add_subdirectory(engine)
 endif()
 
+# A shim_NAME.c is a library for LD_PRELOAD: tests/libshim_NAME.so, beside the built tests.
+set(shims ${files})
+list(FILTER shims INCLUDE REGEX "(^|/)shim_[^/]*\\.c$")
+foreach(shim IN LISTS shims)
+  get_filename_component(name ${shim} NAME_WE)
+  add_library(${name} MODULE ${shim})
+  target_link_libraries(${name} PRIVATE ${CMAKE_DL_LIBS})
+  list(REMOVE_ITEM files ${shim})
+endforeach()
+
+# The program as it would be with the files of extending/ in workloads/.
+file(GLOB added CONFIGURE_DEPENDS extending/*.c)
+file(GLOB_RECURSE present ${PROJECT_SOURCE_DIR}/workloads/*.c)
+add_executable(collatzbench-extended ${PROJECT_SOURCE_DIR}/tools/program/main.c ${added})
+add_registry(collatzbench-extended ${present} ${added})
+target_link_libraries(collatzbench-extended PRIVATE tools)
+list(FILTER files EXCLUDE REGEX "^extending/.*\\.c$")
+
 set(helpers ${files})
 list(FILTER helpers EXCLUDE REGEX "(^|/)test_[^/]*$")
 list(FILTER files INCLUDE REGEX "(^|/)test_[^/]*$")

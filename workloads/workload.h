@@ -69,6 +69,7 @@ struct worker {
 
     /* These start afresh with each phase. */
     uint64_t phase_start_ns;
+    uint64_t phase_end_ns;       /* when its time is up; 0 is never */
     _Atomic uint64_t *counts;    /* indexed like workload->counts */
     struct histogram *latencies; /* indexed like workload->latencies */
     const atomic_bool *stop, *abandon;

@@ -2,6 +2,7 @@
 #ifndef WORKLOADS_TRIAL_COORDINATOR_H
 #define WORKLOADS_TRIAL_COORDINATOR_H
 
+#include "workloads/support/process_use.h"
 #include "workloads/trial/crew.h"
 #include "workloads/trial/samples.h"
 #include "workloads/trial/trial.h"
@@ -13,6 +14,7 @@ struct timed_totals {
     uint64_t counts[WORKLOAD_COUNTS_MAX];
     struct histogram latencies[WORKLOAD_LATENCIES_MAX];
     double busy_s, cpu_s, read_s, write_s, sync_s, lock_s;
+    struct process_use server;
     struct samples samples;
     json_t *epochs;
 };
@@ -25,13 +27,18 @@ struct coordinator {
     struct store_stats stats; /* the latest */
     struct histogram phase_latencies[WORKLOAD_LATENCIES_MAX];
     struct timed_totals timed;
+    json_t *spans;
 };
 
 /* Tells the watching process what goes on now. */
 void coordinator_announce(struct coordinator *coordinator, const char *activity, uint64_t goal,
                           uint64_t deadline_ns);
 
-/* Adds elapsed_s, latency_us, time_split_s, samples and epochs. */
+/* Notes a stretch of the trial on the host's clock, so that plots can mark it. */
+void coordinator_add_span(struct coordinator *coordinator, const char *name, bool timed,
+                          uint64_t start_ns, uint64_t end_ns);
+
+/* Adds elapsed_s, latency_us, time_split_s, server, samples and epochs. */
 void timed_totals_to_json(const struct trial *trial, json_t *result);
 
 #endif

@@ -36,7 +36,7 @@ struct board {
     APART _Atomic uint32_t round;
     _Atomic uint32_t working; /* only to wake the coordinator: the seats say who is done */
     crew_task *task;          /* NULL sends the workers home */
-    uint64_t start_ns;
+    uint64_t start_ns, end_ns;
     atomic_bool blamed;
     struct failure failure; /* complete once `abandon` is set */
     struct seat seats[];
@@ -94,6 +94,7 @@ static void *serve(void *argument)
 
         struct failure why;
         member->worker.phase_start_ns = board->start_ns;
+        member->worker.phase_end_ns = board->end_ns;
         add_cpu_time(member->crew, seat, -1);
         if (!board->task(&member->worker, &why))
             crew_abandon(member->crew, &why);
@@ -151,7 +152,7 @@ struct crew *crew_start(const struct trial *trial, uint32_t size, bool threads, 
     return NULL;
 }
 
-uint64_t crew_begin(struct crew *crew, crew_task *task)
+uint64_t crew_begin(struct crew *crew, crew_task *task, uint64_t allowed_ns)
 {
     struct board *board = crew->board;
     uint32_t present = 0;
@@ -167,6 +168,7 @@ uint64_t crew_begin(struct crew *crew, crew_task *task)
     board->working = present;
     board->task = task;
     uint64_t start_ns = board->start_ns = clock_now_ns();
+    board->end_ns = allowed_ns ? start_ns + allowed_ns : 0;
     board->round++;
     wake_all(&board->round);
     return start_ns;
@@ -271,7 +273,7 @@ void crew_merge_latency(const struct crew *crew, size_t which, struct histogram 
 void crew_dismiss(struct crew *crew)
 {
     if (crew->board && crew->latencies)
-        crew_begin(crew, NULL);
+        crew_begin(crew, NULL, 0);
     for (struct member *member = crew->members; member < crew->members + crew->size; member++) {
         if (member->present && crew->threads)
             pthread_join(member->thread, NULL);

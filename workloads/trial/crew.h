@@ -23,8 +23,9 @@ struct crew;
 struct crew *crew_start(const struct trial *trial, uint32_t size, bool threads,
                         struct failure *why);
 
-/* Clears the counts and latencies, and wakes every worker at once. Returns that moment. */
-uint64_t crew_begin(struct crew *crew, crew_task *task);
+/* Clears the counts and latencies, and wakes every worker at once. Returns that moment.
+ * `allowed_ns` is only for the workers to plan by, and may be 0. */
+uint64_t crew_begin(struct crew *crew, crew_task *task, uint64_t allowed_ns);
 
 /* Waits until the task has ended, or `until_ns`; says whether it has ended. */
 bool crew_wait(struct crew *crew, uint64_t until_ns);

@@ -6,11 +6,13 @@
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #define TICK_NS (50 * NS_PER_MS)
 
 enum {
-    EPOCHS_LISTED_MAX = 1000
+    EPOCHS_LISTED_MAX = 1000,
+    STUCK_AFTER_S = 20,
 };
 
 struct running_phase {
@@ -18,7 +20,10 @@ struct running_phase {
     const struct phase *phase;
     uint64_t start_ns, deadline_ns;
     bool deadline_passed;
+    uint64_t look_ns, last_progress; /* once the deadline has passed */
+    unsigned idle_looks;
     struct store_stats stats_at_start;
+    struct process_use server_at_start;
     struct histogram sampled_latency; /* as it was at the last sample */
     double epoch_start_s;             /* of the epoch in progress */
 };
@@ -33,6 +38,16 @@ void coordinator_announce(struct coordinator *coordinator, const char *activity,
     status->goal = goal;
     status->deadline_ns = deadline_ns;
     status->since_ns = clock_now_ns();
+}
+
+void coordinator_add_span(struct coordinator *coordinator, const char *name, bool timed,
+                          uint64_t start_ns, uint64_t end_ns)
+{
+    uint64_t origin_ns = coordinator->host->origin_ns;
+    json_array_append_new(coordinator->spans,
+                          json_pack("{sssbsfsf}", "name", name, "timed", timed, "start_s",
+                                    seconds_from_ns(start_ns - origin_ns), "end_s",
+                                    seconds_from_ns(end_ns - origin_ns)));
 }
 
 static bool work_and_publish(struct worker *worker, struct failure *why)
@@ -98,6 +113,22 @@ static bool read_store(struct running_phase *running, bool note_epochs, struct f
     return true;
 }
 
+/* Workers may take long to finish after their time is up, so long as they are getting somewhere.
+ * This counts looks rather than seconds, so that Ctrl-Z does not look like being stuck. */
+static bool is_stuck(struct running_phase *running, uint64_t now_ns)
+{
+    if (!running->deadline_ns || now_ns < MAX(running->deadline_ns, running->look_ns) + NS_PER_S)
+        return false;
+    struct process_use use = process_family_use(getpid());
+    uint64_t progress =
+        running->trial->coordinator->host->status->done + use.read_bytes + use.dirtied_bytes;
+    bool idle = progress == running->last_progress && !use.waits_for_device;
+    running->idle_looks = idle ? running->idle_looks + 1 : 0;
+    running->last_progress = progress;
+    running->look_ns = now_ns;
+    return running->idle_looks >= STUCK_AFTER_S;
+}
+
 static bool tick(struct running_phase *running, struct failure *why)
 {
     const struct phase *phase = running->phase;
@@ -109,6 +140,11 @@ static bool tick(struct running_phase *running, struct failure *why)
         return false;
     uint64_t now_ns = clock_now_ns();
     host->status->done = crew_totals(coordinator->crew).counts[0];
+    if (is_stuck(running, now_ns))
+        return failed(why,
+                      "the workers are stuck: their time is up, and for %d s they have neither "
+                      "finished nor done any work or I/O",
+                      STUCK_AFTER_S);
     if (!phase->untimed && samples_are_due(&coordinator->timed.samples, timed_s(running, now_ns)))
         take_sample(running, now_ns);
     if (host->tick)
@@ -144,6 +180,21 @@ static double growth_s(uint64_t before_ns, uint64_t after_ns)
     return after_ns > before_ns ? seconds_from_ns(after_ns - before_ns) : 0;
 }
 
+static struct process_use server_use(const struct trial *trial)
+{
+    return trial->store && trial->store->server ? process_family_use(trial->store->server)
+                                                : (struct process_use){0};
+}
+
+/* A family's total falls if one of it ends and another than its parent waits for it. */
+static void add_growth(struct process_use *total, struct process_use before,
+                       struct process_use after)
+{
+    total->cpu_s += fmax(0, after.cpu_s - before.cpu_s);
+    total->read_bytes += after.read_bytes - MIN(before.read_bytes, after.read_bytes);
+    total->written_bytes += after.written_bytes - MIN(before.written_bytes, after.written_bytes);
+}
+
 static void add_to_timed_totals(struct running_phase *running, const struct crew_totals *totals)
 {
     struct coordinator *coordinator = running->trial->coordinator;
@@ -161,6 +212,7 @@ static void add_to_timed_totals(struct running_phase *running, const struct crew
         timed->counts[which] += totals->counts[which];
     for (size_t which = 0; which < workload_latency_count(running->trial->workload); which++)
         histogram_merge(&timed->latencies[which], &coordinator->phase_latencies[which]);
+    add_growth(&timed->server, running->server_at_start, server_use(running->trial));
     timed->busy_s += totals->busy_s;
     /* An engine that times its own calls has counted the kernel's CPU time in them. */
     timed->cpu_s += totals->user_cpu_s + (after->has_waits ? 0 : totals->system_cpu_s);
@@ -185,6 +237,7 @@ static bool prepare(struct running_phase *running, struct failure *why)
     if (!read_store(running, false, why))
         return false;
     running->stats_at_start = coordinator->stats;
+    running->server_at_start = server_use(trial);
     running->epoch_start_s = coordinator->timed.elapsed_s;
     *coordinator->work = running->phase->work;
     return true;
@@ -201,7 +254,7 @@ bool trial_run_phase(struct trial *trial, const struct phase *phase, struct phas
     bool limited = !phase->untimed && trial->time_limit_s > 0 &&
                    (phase->duration_s <= 0 || trial->time_limit_s < phase->duration_s);
     uint64_t allowed_ns = ns_from_seconds(limited ? trial->time_limit_s : phase->duration_s);
-    running.start_ns = crew_begin(coordinator->crew, work_and_publish);
+    running.start_ns = crew_begin(coordinator->crew, work_and_publish, allowed_ns);
     running.deadline_ns = allowed_ns ? running.start_ns + allowed_ns : 0;
     coordinator_announce(coordinator, phase->name, phase->goal, running.deadline_ns);
     if (!watch_until_done(&running, why) || !read_store(&running, !phase->untimed, why))
@@ -210,6 +263,8 @@ bool trial_run_phase(struct trial *trial, const struct phase *phase, struct phas
     struct crew_totals totals = crew_totals(coordinator->crew);
     for (size_t which = 0; which < workload_latency_count(trial->workload); which++)
         crew_merge_latency(coordinator->crew, which, &coordinator->phase_latencies[which]);
+    coordinator_add_span(coordinator, phase->name, !phase->untimed, running.start_ns,
+                         totals.last_end_ns);
     if (!phase->untimed)
         add_to_timed_totals(&running, &totals);
     if (outcome) {
@@ -217,7 +272,7 @@ bool trial_run_phase(struct trial *trial, const struct phase *phase, struct phas
             .start_ns = running.start_ns,
             .elapsed_s = seconds_from_ns(totals.last_end_ns - running.start_ns),
             .cpu_s = totals.user_cpu_s + totals.system_cpu_s,
-            .time_limited = limited && running.deadline_passed,
+            .time_limited = limited && totals.last_end_ns >= running.deadline_ns,
             .latencies = coordinator->phase_latencies};
         memcpy(outcome->counts, totals.counts, sizeof outcome->counts);
     }
@@ -245,6 +300,12 @@ void timed_totals_to_json(const struct trial *trial, json_t *result)
     json_set_real(result, "elapsed_s", timed->elapsed_s);
     if (trial->store_config)
         add_time_split(trial, result);
+    if (trial->coordinator->store.server) {
+        json_t *server = json_child_object(result, "server");
+        json_set_real(server, "cpu_s", timed->server.cpu_s);
+        json_set_count(server, "read_bytes", timed->server.read_bytes);
+        json_set_count(server, "written_bytes", timed->server.written_bytes);
+    }
 
     json_t *latencies = json_child_object(result, "latency_us");
     for (size_t which = 0; which < workload_latency_count(trial->workload); which++)

@@ -5,16 +5,17 @@
 #include "workloads/support/clock.h"
 #include "workloads/support/file.h"
 
+#include <pthread.h>
 #include <stdlib.h>
-#include <sys/resource.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 /* Exists in the store's directory exactly while a killed trial could be taken up again. */
 #define RESUMABLE_MARK "resumable"
 
-enum {
-    RUSAGE_BLOCK_BYTES = 512,
-};
+#define POLL_NS (50 * NS_PER_MS)
+#define SERVER_PATIENCE_NS (60 * NS_PER_S)
 
 bool trial_can_resume(const char *directory)
 {
@@ -57,8 +58,8 @@ static bool detach(struct worker *worker, struct failure *why)
 
 static bool have_all_do(struct crew *crew, crew_task *task, struct failure *why)
 {
-    crew_begin(crew, task);
-    while (!crew_wait(crew, clock_now_ns() + 50 * NS_PER_MS))
+    crew_begin(crew, task, 0);
+    while (!crew_wait(crew, clock_now_ns() + POLL_NS))
         continue;
     return crew_is_sound(crew, why);
 }
@@ -78,6 +79,53 @@ static bool open_for_all(struct trial *trial, struct failure *why)
     return mark_resumable(trial, recovers, why) && have_all_do(coordinator->crew, attach, why);
 }
 
+/* Waiting for a server that has left its parent makes its time and I/O part of ours. */
+static bool finish_store(struct store *store, struct store_stats *final, struct failure *why)
+{
+    if (!store_succeeded(store, store_finish(store, final), why))
+        return false;
+    uint64_t give_up_ns = clock_now_ns() + SERVER_PATIENCE_NS;
+    while (store->server && waitpid(store->server, NULL, WNOHANG) == 0) {
+        if (clock_now_ns() > give_up_ns)
+            return failed(why, "the server, process %d, did not end when the store was closed",
+                          store->server);
+        clock_sleep_until_ns(clock_now_ns() + NS_PER_MS);
+    }
+    return true;
+}
+
+struct flush_watch {
+    const struct trial_host *host;
+    pthread_mutex_t flushing; /* held until the flush has ended */
+};
+
+static void *watch_flush(void *argument)
+{
+    struct flush_watch *watch = argument;
+    for (;;) {
+        struct timespec until = timespec_from_ns((uint64_t)g_get_real_time() * NS_PER_US + POLL_NS);
+        if (pthread_mutex_timedlock(&watch->flushing, &until) == 0)
+            break;
+        watch->host->tick(watch->host->context, NULL);
+    }
+    pthread_mutex_unlock(&watch->flushing);
+    return NULL;
+}
+
+/* The flush may be most of a run's writing, so the host's readings go on during it. */
+static bool flush_watched(struct coordinator *coordinator, struct failure *why)
+{
+    struct flush_watch watch = {coordinator->host, PTHREAD_MUTEX_INITIALIZER};
+    pthread_t watcher;
+    pthread_mutex_lock(&watch.flushing);
+    bool watched = watch.host->tick && pthread_create(&watcher, NULL, watch_flush, &watch) == 0;
+    bool flushed = finish_store(&coordinator->store, &coordinator->stats, why);
+    pthread_mutex_unlock(&watch.flushing);
+    if (watched)
+        pthread_join(watcher, NULL);
+    return flushed;
+}
+
 /* Ends the workers and flushes the store, after a failure too: engines tidy up as they close. */
 static bool close_for_all(struct trial *trial, struct failure *why)
 {
@@ -89,30 +137,31 @@ static bool close_for_all(struct trial *trial, struct failure *why)
     crew_dismiss(coordinator->crew);
     if (!trial->store)
         return closed;
-    enum store_status status = store_finish(trial->store, &coordinator->stats);
     trial->store = NULL;
-    if (!store_succeeded(&coordinator->store, status, closed ? why : &later))
+    if (!flush_watched(coordinator, closed ? why : &later))
         return false;
     return mark_resumable(trial, coordinator->host->status->interrupted, closed ? why : &later) &&
            closed;
 }
 
-/* By the kernel's count, which is the same for every engine, and sees mapped files too. */
-static uint64_t bytes_written_so_far(void)
+/* From creating the files to the end of the close, once every process has been waited for. */
+static uint64_t bytes_written_since(struct process_use before, const struct store_stats *stats)
 {
-    struct rusage ours, workers;
-    if (getrusage(RUSAGE_SELF, &ours) != 0 || getrusage(RUSAGE_CHILDREN, &workers) != 0)
-        return 0;
-    return (uint64_t)(ours.ru_oublock + workers.ru_oublock) * RUSAGE_BLOCK_BYTES;
+    if (stats->written_bytes)
+        return stats->written_bytes;
+    struct process_use now = process_use_of(getpid());
+    return stats->writes_through_map ? now.dirtied_bytes - before.dirtied_bytes
+                                     : now.written_bytes - before.written_bytes;
 }
 
-static void add_common_fields(const struct trial *trial, double close_s, json_t *result)
+static void add_common_fields(const struct trial *trial, double close_s, uint64_t written_bytes,
+                              json_t *result)
 {
     const struct store_stats *stats = &trial->coordinator->stats;
     json_t *common = json_object();
     timed_totals_to_json(trial, common);
     json_set_real(common, "close_s", trial->store_config ? close_s : 0);
-    uint64_t written_bytes = bytes_written_so_far();
+    json_object_set(common, "spans", trial->coordinator->spans);
     if (written_bytes)
         json_set_count(common, "written_bytes", written_bytes);
     json_t *counters = json_child_object(common, "counters");
@@ -128,14 +177,23 @@ static void add_common_fields(const struct trial *trial, double close_s, json_t 
 
 static bool measure(struct trial *trial, json_t *result, struct failure *why)
 {
-    const struct trial_host *host = trial->coordinator->host;
+    struct coordinator *coordinator = trial->coordinator;
+    const struct trial_host *host = coordinator->host;
     struct failure later;
-    bool ran = (!trial->store_config || open_for_all(trial, why)) &&
-               trial->workload->run(trial, result, why);
+    struct process_use before = process_use_of(getpid());
+    uint64_t opening_ns = clock_now_ns();
+    bool ran = !trial->store_config || open_for_all(trial, why);
+    if (trial->store_config)
+        coordinator_add_span(coordinator, "create", false, opening_ns, clock_now_ns());
+    ran = ran && trial->workload->run(trial, result, why);
     uint64_t closing_ns = clock_now_ns();
     ran = close_for_all(trial, ran ? why : &later) && ran;
+    uint64_t closed_ns = clock_now_ns();
+    if (trial->store_config)
+        coordinator_add_span(coordinator, "close", false, closing_ns, closed_ns);
     if (ran)
-        add_common_fields(trial, clock_seconds_since(closing_ns), result);
+        add_common_fields(trial, seconds_from_ns(closed_ns - closing_ns),
+                          bytes_written_since(before, &coordinator->stats), result);
     if (ran && trial->store_config && host->tick)
         host->tick(host->context, &trial->coordinator->stats);
     if (host->finished)
@@ -157,7 +215,7 @@ static bool check(struct trial *trial, json_t *result, struct failure *why)
     struct failure later;
     bool right =
         trial->workload->verify(trial, result, why) || failed_while(why, "the self-check failed");
-    if (trial->store && !store_succeeded(store, store_finish(store, NULL), right ? why : &later))
+    if (trial->store && !finish_store(store, NULL, right ? why : &later))
         right = false;
     trial->store = NULL;
     return right;
@@ -166,9 +224,13 @@ static bool check(struct trial *trial, json_t *result, struct failure *why)
 bool trial_execute(struct trial *trial, const struct trial_needs *needs,
                    const struct trial_host *host, json_t *result, struct failure *why)
 {
+    /* A server that detaches itself then stays our descendant. */
+    if (prctl(PR_SET_CHILD_SUBREAPER, 1UL) != 0)
+        return failed_errno(why, "cannot adopt the processes that an engine starts");
     struct coordinator *coordinator = g_malloc0(sizeof *coordinator);
     coordinator->host = host;
     coordinator->timed.epochs = json_array();
+    coordinator->spans = json_array();
     coordinator->work = shared_memory_create(sizeof *coordinator->work, why);
     trial->coordinator = coordinator;
     trial->shared = shared_memory_create(needs->shared_bytes, why);
@@ -182,6 +244,7 @@ bool trial_execute(struct trial *trial, const struct trial_needs *needs,
     shared_memory_release(trial->shared, needs->shared_bytes);
     shared_memory_release((void *)coordinator->work, sizeof *coordinator->work);
     json_decref(coordinator->timed.epochs);
+    json_decref(coordinator->spans);
     free(coordinator);
     trial->coordinator = NULL;
     trial->shared = NULL;

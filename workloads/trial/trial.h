@@ -16,11 +16,12 @@ struct trial_status {
 struct trial_host {
     struct trial_status *status;
     void *context;
+    uint64_t origin_ns;                    /* from which the result's "spans" count */
     const struct store_observer *observer; /* for every handle but the self-check's */
     /* Once, just before the first timed phase. */
     bool (*ready)(void *context, struct failure *why);
-    /* About twenty times a second in a phase, and last after the flush. `stats` is NULL without a
-     * store. */
+    /* About twenty times a second in a phase and, from another thread, in the flush; and last after
+     * it. `stats` is NULL without a store, and during the flush. */
     void (*tick)(void *context, const struct store_stats *stats);
     /* Once the workers have ended and the store is flushed, before the self-check. */
     void (*finished)(void *context, json_t *result);
