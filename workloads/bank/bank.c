@@ -8,7 +8,6 @@
 enum {
     ROW_FORMAT = 1,
     ROW_DIGITS = 10,
-    LOAD_BATCH_ROWS = 500,
 };
 
 /* The filler stands for a row's other columns. It follows from the row's number, so that readers
@@ -136,7 +135,8 @@ bool bank_load(struct store *store, uint64_t scale, const atomic_bool *stop, str
         for (struct span span = {.table = table}; span.next < rows; span.next = span.end) {
             if (atomic_load(stop))
                 return true;
-            span.end = rows - span.next > LOAD_BATCH_ROWS ? span.next + LOAD_BATCH_ROWS : rows;
+            span.end =
+                rows - span.next > BANK_LOAD_BATCH_ROWS ? span.next + BANK_LOAD_BATCH_ROWS : rows;
             enum store_status status = store_transact(store, STORE_AS_CONFIGURED, load_span, &span);
             if (!store_succeeded(store, status, why))
                 return false;

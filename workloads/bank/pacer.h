@@ -37,4 +37,8 @@ void pacer_served(struct pacer *pacer);
  * each has waited so far, and returns how many there are. */
 uint64_t pacer_finish(struct pacer *pacer);
 
+/* Requests a second. Each has a slot of 1 / `asked_per_s` and is due at its start, so a last slot
+ * that the end cuts short does not lift the rate above the one asked for. */
+double pacer_achieved_rate(double asked_per_s, uint64_t served, double elapsed_s);
+
 #endif

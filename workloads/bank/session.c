@@ -11,6 +11,7 @@ void session_plan(uint64_t scale, struct trial_needs *needs)
 {
     needs->shared_bytes = sizeof(struct session_shared);
     needs->data_bytes = bank_bytes(scale);
+    needs->commits = bank_rows(scale, BANK_ACCOUNTS) / BANK_LOAD_BATCH_ROWS + BANK_TABLES;
 }
 
 /* One worker loads in key order, which leaves every engine with its fullest blocks. */
@@ -48,6 +49,9 @@ bool session_run(struct trial *trial, const struct session *session, struct phas
         !store_succeeded(store, store_read_stats(store, &after), why))
         return false;
     add_counters(json_child_object(result, "session_counters"), &before, &after);
+    if (store->engine->end_unit && store->config.settings.batch > 1)
+        score_warn(result, "batch-unused",
+                   "--batch changed nothing: in this workload every request commits by itself.");
     return true;
 }
 
@@ -87,8 +91,9 @@ void session_score_latency(json_t *result, const char *phase, const struct histo
 void session_check_backlog(json_t *result, const char *option, uint64_t served, uint64_t unserved)
 {
     if (unserved > served / 50)
-        score_warn(result, option,
-                   "The run ended well behind --%s. Latency is then mostly time in the queue, and "
-                   "grows with --duration.",
-                   option);
+        score_warn(
+            result, option,
+            "The run ended behind --%s, with %s of %s requests not served. Latency then includes "
+            "time in the queue, which grows with --duration if the rate cannot be kept up.",
+            option, format_count(unserved).text, format_count(served + unserved).text);
 }

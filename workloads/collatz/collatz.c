@@ -17,12 +17,17 @@ static const struct setting collatz_table[] = {
 /* Fitted to measured runs. From 1, a start stores 2.17 numbers; a range that leaves out the
  * smaller starts must also store the way down through them, some seven steps for each halving of
  * which neighbouring starts share more than half. A digit is spelled in 7.5 bytes or so. */
-static uint64_t estimated_data_bytes(struct range range)
+static void estimate(const struct collatz_settings *settings, uint32_t workers,
+                     struct trial_needs *needs)
 {
+    struct range range = settings->range;
     double starts = (double)(range.last - range.first) + 1, last = (double)range.last;
     double numbers = starts * (2.2 + 1.5 * log2(last / starts)) + 200;
     double bytes = numbers * (7.5 * (log10(last) + 0.6) + 19);
-    return (uint64_t)fmin(bytes, 0x1p59);
+    double claims = workers + (settings->block ? starts / (double)settings->block : 0);
+    needs->data_bytes = (uint64_t)fmin(bytes, 0x1p59);
+    /* Workers that start together store some of the same numbers. */
+    needs->commits = (uint64_t)fmin(1.25 * numbers + 2 * claims, 0x1p59);
 }
 
 static bool plan(const struct trial *trial, struct trial_needs *needs, struct failure *why)
@@ -30,7 +35,7 @@ static bool plan(const struct trial *trial, struct trial_needs *needs, struct fa
     const struct collatz_settings *settings = trial->settings;
     (void)why;
     needs->shared_bytes = sizeof(struct collatz_progress);
-    needs->data_bytes = estimated_data_bytes(settings->range);
+    estimate(settings, trial->workers, needs);
     return true;
 }
 

@@ -10,8 +10,9 @@ static const char *const spread_names[] = {"alone", "even", NULL};
 
 static const struct setting io_table[] = {
     {TEXT_SETTING("phases", struct io_settings, phases), .preset = "all", .value_name = "LIST",
-     .help = "Phases of each run: all, or some of write, rewrite, read, reread, random-read, "
-             "random-write, mixed, append-fsync, append-fdatasync, append-dsync, append-direct"},
+     .help =
+         "Phases of each run: all, append, or some of write, rewrite, read, reread, random-read, "
+         "random-write, mixed, append-fsync, append-fdatasync, append-dsync, append-direct"},
     {SIZE_SETTING("record-size", struct io_settings, record_bytes), .preset = "8k", .min = 16,
      .max = (double)GIB, .help = "Size of each read and write"},
     {SIZE_SETTING("file-size", struct io_settings, file_bytes), .preset = "256M", .min = 16,
@@ -129,14 +130,21 @@ static void add_reports(const struct trial *trial, json_t *result, const struct 
         json_set_real(process, "elapsed_s", report->elapsed_s);
         json_array_append_new(json_child_array(phase, "processes"), process);
 
-        written_bytes += report->records_written * settings->record_bytes;
+        written_bytes +=
+            (report->records_prepared + report->records_written) * settings->record_bytes;
         if (report->cannot_preallocate)
             score_warn(result, "no-fallocate",
                        "%s cannot preallocate, so its files grew as they were written.", target);
-        if (pattern->read_percent > 0 && !pattern->warm &&
+        if (pattern->read_percent > 0 && !pattern->warm && !settings->direct &&
             report->cached_bytes > settings->file_bytes / 10)
             score_warn(result, "reads-not-cold",
                        "%s kept its files in memory, so the reads were not cold.", target);
+        if (pattern->warm && !settings->direct && report->cached_bytes > 0 &&
+            report->cached_bytes < settings->file_bytes / 2)
+            score_warn(result, "reread-not-warm",
+                       "Less than half of a file on %s was in memory, so the reread was not from "
+                       "the cache.",
+                       target);
     }
     json_set_count(result, "payload_bytes", written_bytes);
     json_array_append_new(json_child_array(result, "phases"), phase);
@@ -179,9 +187,16 @@ static bool io_run(struct trial *trial, json_t *result, struct failure *why)
         return false;
 
     struct phase_outcome outcome = {0};
-    for (unsigned i = 0; i < IO_PATTERNS && !outcome.time_limited; i++) {
+    for (unsigned i = 0; i < IO_PATTERNS; i++) {
         shared->pattern = i;
-        if ((chosen >> i & 1) && !run_pattern(trial, &io_patterns[i], result, &outcome, why))
+        if (!(chosen >> i & 1))
+            continue;
+        if (outcome.time_limited)
+            score_warn(result, "phases-left-out",
+                       "--time-limit ended a phase, so %s and any later phases were "
+                       "left out; --phase-time would limit each and go on.",
+                       io_patterns[i].name);
+        else if (!run_pattern(trial, &io_patterns[i], result, &outcome, why))
             return false;
     }
     return true;

@@ -73,6 +73,7 @@ static bool complete_file(struct worker *worker, struct process *process, struct
         if (!raw_file_write(&process->file, record, RAW_FIRST_VERSION, why))
             return false;
         process->versions[record] = RAW_FIRST_VERSION;
+        process->report->records_prepared++;
     }
     return true;
 }

@@ -35,6 +35,7 @@ struct io_report {
     uint64_t cached_bytes; /* of its file, when the timing began */
     bool cannot_preallocate;
     uint64_t records_done;
+    uint64_t records_prepared; /* written before the timing began */
     uint64_t records_written;
     double elapsed_s;
 };

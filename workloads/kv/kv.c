@@ -32,6 +32,9 @@ static bool kv_plan(const struct trial *trial, struct trial_needs *needs, struct
     const struct kv_settings *settings = trial->settings;
     needs->shared_bytes = sizeof(struct kv_shared);
     needs->data_bytes = 2 * settings->records * (KV_KEY_BYTES + settings->value_bytes);
+    uint64_t updates = (uint64_t)((double)kv_operations(settings) * settings->update_percent / 100);
+    needs->commits = 2 * settings->records + updates;
+    needs->rewritten_bytes = updates * (KV_KEY_BYTES + settings->value_bytes);
     needs->memory_bytes = settings->records * sizeof(uint64_t);
     return true;
 }
@@ -53,7 +56,9 @@ static bool run_and_score(struct trial *trial, struct phase phase, json_t *resul
                   SCORE_LOWER);
     if (outcome->time_limited)
         score_warn(result, "phase_cut_short",
-                   "The time limit ended the %s early, so it and the later phases did less work.",
+                   "The time limit ended the %s early. A phase that is cut short does less work, "
+                   "and a fill leaves "
+                   "fewer records for the later phases.",
                    phase.name);
     return true;
 }

@@ -145,20 +145,35 @@ static uint32_t direct_alignment(int descriptor)
     return 4096; /* enough for any sector */
 }
 
+/* Others (tmpfs) accept it, say nothing, and give themselves away by keeping what was written. */
+static bool write_bypasses_cache(int descriptor, uint32_t alignment, bool *bypasses)
+{
+    struct records page = records_new(MAX(alignment, 4096), 0, 0);
+    record_make(&page, 0, RAW_FIRST_VERSION);
+    bool written = descriptor_write(descriptor, page.buffer, page.record_bytes);
+    int cause = errno;
+    *bypasses = written && descriptor_cached_bytes(descriptor) == 0;
+    records_free(&page);
+    errno = cause;
+    return written || cause == EINVAL;
+}
+
 bool raw_direct_io_works(const char *directory, size_t record_bytes, struct failure *why)
 {
-    char *path = g_build_filename(directory, ".collatzbench-probe-XXXXXX", NULL);
+    g_autofree char *path = g_build_filename(directory, ".collatzbench-probe-XXXXXX", NULL);
     int descriptor = mkostemp(path, O_CLOEXEC);
     bool made = (descriptor >= 0 && unlink(path) == 0) ||
                 failed_errno(why, "cannot make a file in %s", directory);
     uint32_t alignment = made ? direct_alignment(descriptor) : 0;
+    bool bypasses = false;
+    if (alignment > 0 && !write_bypasses_cache(descriptor, alignment, &bypasses))
+        made = failed_errno(why, "cannot write in %s", directory);
     if (descriptor >= 0)
         (void)close(descriptor);
-    free(path);
 
     if (!made)
         return false;
-    if (alignment == 0)
+    if (!bypasses)
         return failed(why, "the filesystem has no direct I/O");
     return record_bytes % alignment == 0 ||
            failed(why,

@@ -158,7 +158,9 @@ static bool reading_run(struct trial *trial, json_t *result, struct failure *why
               (double)requests->sum_ns / (double)requests->count / 1e3, SCORE_LOWER);
     if (settings->write_rate_per_s > 0) {
         score_add(result, "the writer", "rate", "updates/s",
-                  (double)counts[UPDATES] / outcome.elapsed_s, SCORE_HIGHER);
+                  pacer_achieved_rate((double)settings->write_rate_per_s, counts[UPDATES],
+                                      outcome.elapsed_s),
+                  SCORE_HIGHER);
         session_score_latency(result, "the writer", &outcome.latencies[UPDATES], 0);
     }
     session_score_writes(result);
@@ -195,6 +197,9 @@ static bool reading_plan(const struct trial *trial, struct trial_needs *needs, s
     if (settings->rate_per_s * settings->duration_s < 1)
         return failed(why, "--rate allows less than one request in --duration");
     session_plan(settings->scale, needs);
+    uint64_t updates = (uint64_t)((double)settings->write_rate_per_s * settings->duration_s);
+    needs->commits += updates;
+    needs->rewritten_bytes = updates * (BANK_KEY_MAX + BANK_ROW_BYTES);
     needs->extra_workers = settings->write_rate_per_s > 0;
     return true;
 }

@@ -338,7 +338,8 @@ static struct store_needs hailstone_needs(const struct store_config *config)
         journal_bytes = 0;
     else if (options.journal == HAIL_JOURNAL_BEFORE && !options.journal_keep)
         journal_bytes =
-            MIN(journal_bytes, 2 * options.epoch_journal_bytes + options.journal_switch_bytes);
+            MIN(journal_bytes, 2 * (options.epoch_journal_bytes + options.journal_switch_bytes) +
+                                   options.journal_buffer_bytes);
     return (struct store_needs){store_estimate(config->expected_bytes, 100), journal_bytes, 0};
 }
 

@@ -28,15 +28,13 @@ static const struct {
     {RLIMIT_NPROC, "temporarily unavailable", "-u", "this user's processes", false},
 };
 
-void limits_explain(struct failure *why)
+char *limits_remark(const char *message)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(limits) && !strstr(why->text, "ulimit"); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(limits) && !strstr(message, "ulimit"); i++) {
         uint64_t limit = limit_of(limits[i].resource);
-        if (limit == UINT64_MAX || !strcasestr(why->text, limits[i].symptom))
-            continue;
-        g_autofree char *remark =
-            g_strdup_printf("; ulimit %s limits %s to %s", limits[i].option, limits[i].what,
-                            (limits[i].in_bytes ? format_size : format_count)(limit).text);
-        g_strlcat(why->text, remark, sizeof why->text);
+        if (limit != UINT64_MAX && strcasestr(message, limits[i].symptom))
+            return g_strdup_printf("; ulimit %s limits %s to %s", limits[i].option, limits[i].what,
+                                   (limits[i].in_bytes ? format_size : format_count)(limit).text);
     }
+    return g_strdup("");
 }

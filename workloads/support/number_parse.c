@@ -14,6 +14,7 @@ struct decimal {
     uint128 digits;
     long exponent;
     bool too_long;
+    bool looks_grouped; /* as 1.000 does, where a point groups the thousands */
     char unit[8];
 };
 
@@ -49,6 +50,8 @@ static bool scan_decimal(const char *typed, struct decimal *number)
     if (*c == '.')
         for (c++; is_digit(*c); c++, number->exponent--)
             add_digit(number, *c);
+    number->looks_grouped = number->exponent == -3 && number->digits >= 1000 &&
+                            number->digits < 1000000 && tolower((unsigned char)*c) != 'e';
     if (tolower((unsigned char)*c) == 'e' && is_digit(c[c[1] == '+' || c[1] == '-' ? 2 : 1])) {
         long exponent = strtol(c + 1, &c, 10);
         number->too_long |= exponent > 99 || exponent < -99;
@@ -78,6 +81,10 @@ static uint64_t take_multiplier(const char **unit, uint64_t base)
 static bool scale(const char *text, struct decimal number, uint64_t multiplier, bool may_round,
                   uint64_t *result, struct failure *why)
 {
+    if (number.looks_grouped && !*number.unit && number.digits % 1000 == 0)
+        return failed(why, "'%s' could be %s or %s; write it without the point", text,
+                      format_uint128(number.digits / 1000).text,
+                      format_uint128(number.digits).text);
     uint128 value = number.digits * multiplier;
     for (; number.exponent > 0 && value <= UINT64_MAX; number.exponent--)
         value *= 10;
@@ -175,6 +182,9 @@ bool parse_range(const char *text, struct range *range, struct failure *why)
     bool valid = parse_count(first, &range->first, why) && parse_count(last, &range->last, why);
     if (!valid)
         return failed_while(why, "'%s' is not a range such as 1:40M", text);
+    if (!split && strstr(text, "1 ") && range->last >= 1100 && range->last < 2000)
+        return failed(why, "'%s' could be 1:%u or 1:%u; write one of those", text,
+                      (unsigned)range->last - 1000, (unsigned)range->last);
     if (range->first == 0 || range->last == 0)
         return failed(why, "'%s' includes 0; ranges begin at 1 or above", text);
     if (range->first > range->last)

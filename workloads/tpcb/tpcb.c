@@ -1,5 +1,5 @@
 /* The tpcb workload: clients make deposits at a bank, as in pgbench. Its subject is what
- * checkpoints do to throughput and to the worst latency. */
+ * checkpoints do to throughput and to latency. */
 #include "workloads/bank/pacer.h"
 #include "workloads/bank/session.h"
 #include "workloads/tpcb/ledger.h"
@@ -21,7 +21,7 @@ static const struct setting tpcb_table[] = {
     {REAL_SETTING("rate", struct tpcb_settings, rate_per_s), .preset = "0", .max = 1e7,
      .help = "Transactions a second, of all clients together; 0 is as many as they can"},
     {SWITCH_SETTING("maintenance", struct tpcb_settings, maintenance), .preset = "on",
-     .help = "Afterwards, time the engine's own VACUUM or reorg"},
+     .help = "Afterwards, time the engine's own VACUUM or reorg; LMDB has none"},
     {0},
 };
 
@@ -59,9 +59,10 @@ static void add_scores(const struct tpcb_settings *settings, const struct phase_
                    bank_bytes(settings->scale) + transactions * LEDGER_DEPOSIT_BYTES);
 
     /* A rate that the user fixed says nothing about the case. */
-    score_add(result, "transactions", "rate", "tx/s", (double)transactions / outcome->elapsed_s,
+    score_add(result, "transactions", "rate", "tx/s",
+              pacer_achieved_rate(settings->rate_per_s, transactions, outcome->elapsed_s),
               settings->rate_per_s > 0 ? SCORE_HIGHER : SCORE_RANKS_HIGHER);
-    session_score_latency(result, "latency", &outcome->latencies[0], 100);
+    session_score_latency(result, "latency", &outcome->latencies[0], 99);
     session_check_backlog(result, "rate", transactions, unserved);
 }
 
@@ -124,13 +125,17 @@ static bool tpcb_plan(const struct trial *trial, struct trial_needs *needs, stru
     /* The history grows by a line a transaction; without a fixed rate, at a guess. */
     const double line_bytes = 74;
     double rate_per_s = settings->rate_per_s > 0 ? settings->rate_per_s : 50000;
-    needs->data_bytes += (uint64_t)(rate_per_s * settings->duration_s * line_bytes);
+    double transactions = rate_per_s * settings->duration_s;
+    needs->data_bytes += (uint64_t)(transactions * line_bytes);
+    needs->rewritten_bytes = (uint64_t)(transactions * (LEDGER_DEPOSIT_BYTES - line_bytes));
+    needs->commits += (uint64_t)transactions;
+    needs->speed_guessed = settings->rate_per_s == 0;
     return true;
 }
 
 const struct workload tpcb_workload = {
     .name = "tpcb",
-    .summary = "Bank transactions as in TPC-B and pgbench: throughput against worst latency",
+    .summary = "Bank transactions as in TPC-B and pgbench: throughput against latency",
     .settings = tpcb_table,
     .settings_bytes = sizeof(struct tpcb_settings),
     .preset_workers = "4",
