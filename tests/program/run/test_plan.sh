@@ -23,6 +23,36 @@ expect_json out '[.cases[] | has("journal_fs")] == [false, true]'
 plan --fs a --fs ./a/
 expect_text err "--fs a and --fs ./a/ are one directory"
 
+# Names that are not UTF-8, or only spelled alike, are different targets.
+mkdir $'caf\xe9' $'caf\xe8' 'caf\xe9'
+plan --fs $'caf\xe9' --fs $'caf\xe8' --fs 'caf\xe9'
+expect_json out '(.cases | length) == 3 and .cases[0].fs.path != .cases[1].fs.path'
+
+# Where a number has two readings, the user hears of both.
+expect_refusal "could be 1 or 1000" --range 1:1.000
+expect_refusal "could be 4 or 4000" --block 4.000
+expect_refusal "could be 1:100 or 1:1100" --range '1 100'
+doubt() {
+    plan "${@:2}"
+    expect_text err "write $1"
+}
+doubt 2500 --workload io --appends 2,500
+expect_json out '[.cases[].settings.appends] == [2, 500]'
+doubt 1.5s --epoch 1,5s
+doubt 1.5 --time-limit 1,5
+doubt 1:100 --range 1,100
+doubt 1,100 --block '1 100'
+doubt 2500 --workload tpcb --rate 2.500
+plan --block '2, 500' --epoch 1s,5s --workers 1,4,16,128 --range 1:2,500 --range '40 000' --buffers 1.5M
+[[ ! -s err ]] || fail "a plain value was doubted: $(cat err)"
+
+# Buffers that nobody set make room, and otherwise stay half of the cap. (The cap itself may be
+# refused here, after the plan is shown.)
+"$COLLATZBENCH" --dry-run --range 500k --memory 12M,32M,64M >out 2>err || true
+! grep "too little" err || fail "the defaults do not fit"
+grep -qE '32M .* 16M +1M ' out || fail "$(cat out)"
+grep -qE '64M .* 32M +8M ' out || fail "$(cat out)"
+
 # A combination that makes no sense runs once, and is named.
 plan --engine hailstone,lmdb --sync-io off,on
 expect_json out '[.cases[] | [.engine, .settings.sync_io]] == [["hailstone", false], ["lmdb", null], ["hailstone", true]]'
@@ -58,8 +88,9 @@ expect_refusal "--range is not an option of --workload io" --workload io --range
 expect_refusal "--allow-system-changes" --dirty-bytes 16M
 expect_refusal "--buffers: 1 TiB is more than" --buffers 1T
 expect_refusal "--memory: 64 MiB is too little" --memory 64M --buffers 64M
-expect_refusal "--memory: 32 MiB is too little" --memory 32M --journal-buffer 8M
+expect_refusal "raise it, or lower --journal-buffer" --memory 32M --journal-buffer 32M
 expect_refusal "--memory: 1 KiB is too little" --memory 1k
+! grep -q lower err || fail "it blames an option that nobody set"
 expect_refusal "multiply out" --workers "$(seq -s, 200)" --block "$(seq -s, 200)"
 [[ ! -e results ]] || fail "a refused or dry run made a result directory"
 expect_empty a

@@ -61,12 +61,15 @@ for signal in INT TERM; do
     finish 130
     expect_json $signal/results.json '[.runs[].status] == ["ok", "interrupted"] and
         (.runs[1] | .error != null and .reads_per_s == null and .verified == false)'
+    expect_json $signal/results.json '.plan == {cases: ["range 1:1000", "range 1:1000000"], repeats: 1, finished: false}'
     expect_empty target
 done
 
 # Nothing was kept, so the interrupted trial starts again, and counts in full.
 measure --resume INT
 expect_json out "(.runs | length) == 2 and (.runs[1] | $right and .resumed == null and .reads_per_s > 0)"
+
+expect_json out .plan.finished
 
 start worker
 kill -9 "${family[-1]}"
@@ -83,6 +86,18 @@ before=$(jq .runs[0] killed/results.json)
 expect_json out ".runs[0] == $before and (.runs[1] | $right and .resumed and .reads_per_s == null and .reads < 3168610)"
 expect_empty target
 
+# A long sweep rewrites results.json only now and then; the runs in between survive a kill too.
+start lagging
+kill -9 "$program"
+finish 137
+before=$(jq .runs[0].elapsed_s lagging/results.json)
+rm lagging/results.json
+printf '{"schema":1,"run":{"wor' >>lagging/progress.jsonl
+measure --resume lagging
+expect_json out ".runs[0].elapsed_s == $before and (.runs[1] | $right and .resumed)"
+[[ ! -e lagging/progress.jsonl ]] || fail "progress.jsonl outlived the sweep"
+expect_empty target
+
 start kept --keep --journal nobefore
 kill -INT "$program"
 finish 130
@@ -94,6 +109,9 @@ latin=$'caf\xe9'
 mkdir -p "$latin/$latin"
 (cd "$latin" && measure --fs "$latin" --range 10 --out ../latin)
 rm latin/results.json
+measure --resume latin
+jq '.cases[0].fs = "caf?"' latin/plan.json >plan # as version 1.0 saved it
+cp plan latin/plan.json && rm latin/results.json
 measure --resume latin
 expect_json out '.runs[0].longest == 19'
 

@@ -2,6 +2,7 @@
 #include "tests/support/testing.h"
 #include "workloads/stores/hailstone_store.h"
 #include "workloads/stores/settings.h"
+#include "workloads/workload.h"
 
 #include <stdlib.h>
 
@@ -25,6 +26,38 @@ static void test_the_defaults_are_the_engines_own(void **state)
     assert_int_equal(ours.background_max_blocks, engines.background_max_blocks);
     assert_int_equal(ours.flush_interval_ms, 200);
     assert_contains(store_guarantee(&settings).text, "200 ms");
+}
+
+static void test_a_row_alone_sets_a_field_of_the_engine(void **state)
+{
+    (void)state;
+    static const char *const given[][2] = {
+        {"journal-switch", "3M"},        {"journal-zeroing", "off"},  {"epoch-order", "unsorted"},
+        {"background-writer", "on"},     {"background-delay", "1.5"}, {"background-pages", "7"},
+        {"background-multiplier", "0.5"}};
+    struct failure why;
+    struct store_settings settings = store_default_settings("hailstone");
+    for (size_t i = 0; i < G_N_ELEMENTS(given); i++) {
+        const struct setting *row = setting_find(store_settings_table(), given[i][0]);
+        assert_succeeds(setting_parse(row, given[i][1], &settings, &why));
+        g_autofree char *shown = setting_format(row, &settings);
+        assert_string_equal(shown, given[i][1]);
+    }
+    hail_options options = hailstone_options(&settings);
+    assert_int_equal(options.journal_switch_bytes, 3 * MIB);
+    assert_true(!options.journal_zeroing && !options.epoch_sorted && options.epoch_spread);
+    assert_int_equal(options.background_delay_ms, 1500);
+    assert_int_equal(options.background_max_blocks, 7);
+    assert_true(options.background_multiplier == 0.5);
+}
+
+static void test_the_lists_name_what_they_hold(void **state)
+{
+    (void)state;
+    for (size_t i = 0; store_engines[i]; i++)
+        assert_string_equal(store_engines[i]->name, store_engine_names[i]);
+    for (size_t i = 0; workloads[i]; i++)
+        assert_string_equal(workloads[i]->name, workload_names[i]);
 }
 
 static bool applies(const char *name, const struct store_settings *settings)
@@ -92,6 +125,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_the_defaults_are_the_engines_own),
+        cmocka_unit_test(test_a_row_alone_sets_a_field_of_the_engine),
+        cmocka_unit_test(test_the_lists_name_what_they_hold),
         cmocka_unit_test(test_an_option_applies_only_where_it_changes_something),
         cmocka_unit_test(test_only_a_mode_that_recovers_by_itself_is_crash_safe),
         cmocka_unit_test(test_a_refusal_names_its_cause),

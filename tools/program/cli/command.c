@@ -2,6 +2,7 @@
 #include "tools/program/cli/command.h"
 
 #include "tools/program/cli/terminal.h"
+#include "workloads/support/limits.h"
 
 #include <stdarg.h>
 
@@ -20,8 +21,9 @@ __attribute__((format(printf, 3, 0))) static void complain(const char *colour, c
         fprintf(stderr, "\033[1;%sm%s\033[0m ", colour, heading);
     else
         fprintf(stderr, "%s ", heading);
-    vfprintf(stderr, format, arguments);
-    fputc('\n', stderr);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    g_autofree char *limit = limits_remark(message);
+    fprintf(stderr, "%s%s\n", message, limit);
 }
 
 int command_error(enum exit_code code, const char *format, ...)

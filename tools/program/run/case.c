@@ -26,7 +26,7 @@ bool case_can_be_traced(const struct run_case *run_case)
            (store_engine(&run_case->store)->capabilities & STORE_OBSERVABLE);
 }
 
-static const char *target_name(const struct target *target)
+const char *target_name(const struct target *target)
 {
     return target->label ? target->label : target->path;
 }
@@ -65,6 +65,11 @@ char *case_describe(const struct run_case *run_case, const json_t *selected)
     return g_string_free(text, false);
 }
 
+const struct target *case_journal_target(const struct run_case *run_case)
+{
+    return run_case->journal ? run_case->journal : run_case->targets;
+}
+
 void case_prepare(const struct run_case *run_case, GStrv directories, uint64_t seed,
                   struct prepared_trial *prepared)
 {
@@ -88,7 +93,11 @@ void case_prepare(const struct run_case *run_case, GStrv directories, uint64_t s
         .config = {.settings = run_case->store,
                    .workers = (uint32_t)run_case->common.workers + run_case->needs.extra_workers,
                    .expected_bytes = run_case->needs.data_bytes,
-                   .memory_bytes = run_case->common.memory_bytes},
+                   .memory_bytes = run_case->common.memory_bytes,
+                   .expected_commits = run_case->needs.commits,
+                   .rewritten_bytes = run_case->needs.rewritten_bytes,
+                   .database_block_bytes = run_case->targets->filesystem.block_bytes,
+                   .journal_block_bytes = case_journal_target(run_case)->filesystem.block_bytes},
     };
     snprintf(prepared->config.directory, PATH_MAX, "%s", targets[0].directory);
     if (run_case->journal)
@@ -99,6 +108,31 @@ void case_prepare(const struct run_case *run_case, GStrv directories, uint64_t s
 void prepared_trial_free(struct prepared_trial *prepared)
 {
     free(prepared->targets);
+}
+
+struct store_needs case_space(const struct run_case *run_case)
+{
+    struct store_needs space = {.database_bytes = run_case->needs.data_bytes};
+    if (run_case->workload->uses_store) {
+        struct prepared_trial prepared;
+        case_prepare(run_case, NULL, 0, &prepared);
+        space = store_needs(&prepared.config);
+        prepared_trial_free(&prepared);
+    }
+    space.memory_bytes += run_case->needs.memory_bytes;
+    return space;
+}
+
+bool case_suits_store(const struct run_case *run_case, struct failure *why)
+{
+    if (!run_case->workload->uses_store)
+        return true;
+    char refusal[STORE_ERROR_MAX];
+    struct prepared_trial prepared;
+    case_prepare(run_case, NULL, 0, &prepared);
+    bool suits = store_check(&prepared.config, refusal) || failed(why, "%s", refusal);
+    prepared_trial_free(&prepared);
+    return suits;
 }
 
 static json_t *target_to_json(const struct target *target)
@@ -132,6 +166,7 @@ json_t *case_to_json(const struct run_case *run_case)
         json_set_text(run, "engine", store_engine(&run_case->store)->name);
         json_set_text(run, "engine_version", store_version(store_engine(&run_case->store)));
         json_set_bool(run, "crash_safe", guarantee.crash_safe);
+        json_set_text(run, "crash_loses", guarantee.loses);
         json_set_text(run, "durability", guarantee.text);
     }
     add_targets(run_case, run);

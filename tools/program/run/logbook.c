@@ -14,6 +14,7 @@
 #include <unistd.h>
 
 #define PLAN_FILE "plan.json"
+#define PROGRESS_FILE "progress.jsonl"
 
 enum {
     PLAN_SCHEMA = 1
@@ -108,8 +109,8 @@ static bool lock(struct logbook *logbook, struct failure *why)
 
 static bool could_be_overwritten(const char *name)
 {
-    static const char *const names[] = {PLAN_FILE, "results.json", "results.csv", "report.html",
-                                        "summary.csv"};
+    static const char *const names[] = {PLAN_FILE,     PROGRESS_FILE, "results.json",
+                                        "results.csv", "report.html", "summary.csv"};
     static const char *const endings[] = {".svg", ".png", ".dat", ".gp", ".fio", ".perfetto.json"};
     bool could = g_str_has_prefix(name, "trace") && g_str_has_suffix(name, ".csv");
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
@@ -187,13 +188,34 @@ static bool load(struct logbook *logbook, const char *path, struct failure *why)
     return true;
 }
 
+/* A kill may have cut the last line short; the trial that it told of then runs again. */
+static bool replay_progress(struct logbook *logbook, struct failure *why)
+{
+    g_autofree char *path = g_build_filename(logbook->directory, PROGRESS_FILE, NULL);
+    logbook->logged_runs = json_array();
+    FILE *lines = fopen(path, "re");
+    if (!lines)
+        return errno == ENOENT || failed_errno(why, "cannot read %s", path);
+    bool known = true;
+    for (json_t *line; known && (line = json_loadf(lines, JSON_DISABLE_EOF_CHECK, NULL));
+         json_decref(line)) {
+        known = json_get_count(line, "schema") == PLAN_SCHEMA;
+        json_array_append(logbook->logged_runs, json_object_get(line, "run"));
+        json_object_set(logbook->saved, "current", json_object_get(line, "current"));
+    }
+    bool read = !ferror(lines) || failed(why, "cannot read %s", path);
+    fclose(lines);
+    return read &&
+           (known || failed(why, "%s was written by another version of collatzbench", path));
+}
+
 bool logbook_open(struct logbook *logbook, const char *directory, struct failure *why)
 {
     logbook->directory = realpath(directory, NULL);
     if (!logbook->directory)
         return failed_errno(why, "--resume: cannot use %s", directory);
     g_autofree char *path = g_build_filename(logbook->directory, PLAN_FILE, NULL);
-    bool opened = lock(logbook, why) && load(logbook, path, why);
+    bool opened = lock(logbook, why) && load(logbook, path, why) && replay_progress(logbook, why);
     g_autofree char *home = exact_from_json(json_object_get(logbook->saved, "working_directory"));
     if (opened && chdir(home) != 0)
         opened = failed_errno(why, "cannot return to the run's working directory %s", home);
@@ -205,18 +227,50 @@ GStrv logbook_arguments(const struct logbook *logbook)
     return texts_from_json(json_object_get(logbook->saved, "arguments"));
 }
 
+/* Version 1.0 spelled a byte that is not UTF-8 as '?'. */
+static bool is_same_case(json_t *now, json_t *saved)
+{
+    const char *name;
+    json_t *value;
+    json_object_foreach (now, name, value) {
+        const char *old = json_get_text(saved, name);
+        if (!json_equal(value, json_object_get(saved, name)) &&
+            !(strchr(old, '?') && strstr(json_string_value(value), "\\x")))
+            return false;
+    }
+    return json_object_size(now) == json_object_size(saved);
+}
+
 bool logbook_matches(const struct logbook *logbook, const struct plan *plan, struct failure *why)
 {
-    json_t *now = identities(plan);
-    bool same = json_equal(now, json_object_get(logbook->saved, "cases"));
-    json_decref(now);
+    const json_t *saved = json_object_get(logbook->saved, "cases");
+    bool same = json_array_size(saved) == plan->case_count;
+    for (size_t i = 0; same && i < plan->case_count; i++)
+        same = is_same_case(plan->cases[i].identity, json_array_get(saved, i));
     return same || failed(why, "--resume: the saved options no longer give the saved cases; the "
-                               "plan was edited, or made by another version");
+                               "plan was edited, or made by another version or with other memory");
 }
 
 const char *logbook_token(const struct logbook *logbook)
 {
     return json_get_text(logbook->saved, "token");
+}
+
+static bool append_progress(struct logbook *logbook, const char *name, json_t *value,
+                            struct failure *why)
+{
+    if (!logbook->directory)
+        return true;
+    g_autofree char *path = g_build_filename(logbook->directory, PROGRESS_FILE, NULL);
+    if (!logbook->progress)
+        logbook->progress = fopen(path, "wxe");
+    FILE *out = logbook->progress;
+    json_t *line = json_pack("{sisO}", "schema", PLAN_SCHEMA, name, value);
+    bool appended = (out && json_dumpf(line, out, JSON_COMPACT) == 0 && fputc('\n', out) != EOF &&
+                     fflush(out) == 0 && fdatasync(fileno(out)) == 0) ||
+                    failed_errno(why, "cannot write %s", path);
+    json_decref(line);
+    return appended;
 }
 
 bool logbook_set_bookmark(struct logbook *logbook, const struct bookmark *bookmark,
@@ -226,7 +280,22 @@ bool logbook_set_bookmark(struct logbook *logbook, const struct bookmark *bookma
     json_set_count(current, "case", bookmark->case_index);
     json_set_count(current, "round", bookmark->round);
     json_object_set_new(current, "directories", texts_to_json(bookmark->directories));
-    return save(logbook, why);
+    return append_progress(logbook, "current", current, why);
+}
+
+bool logbook_add_run(struct logbook *logbook, json_t *run, struct failure *why)
+{
+    return append_progress(logbook, "run", run, why);
+}
+
+bool logbook_fold(struct logbook *logbook, struct failure *why)
+{
+    if (!logbook->directory)
+        return true;
+    g_autofree char *path = g_build_filename(logbook->directory, PROGRESS_FILE, NULL);
+    g_clear_pointer(&logbook->progress, fclose); /* every line was synced */
+    return save(logbook, why) &&
+           (unlink(path) == 0 || errno == ENOENT || failed_errno(why, "cannot remove %s", path));
 }
 
 struct bookmark logbook_bookmark(const struct logbook *logbook)
@@ -240,6 +309,8 @@ void logbook_close(struct logbook *logbook)
 {
     if (logbook->lock)
         fclose(logbook->lock);
+    g_clear_pointer(&logbook->progress, fclose);
+    json_decref(logbook->logged_runs);
     json_decref(logbook->saved);
     free(logbook->directory);
     *logbook = (struct logbook){0};

@@ -4,7 +4,13 @@
  *      "cpus": 2, "token": "...", "in_lab": false, "cases": [...], "extra": {...},
  *      "current": {"case": 0, "round": 0, "directories": [...]}}
  *
- * results.json beside it says which trials have finished. */
+ * results.json beside it says which trials have finished. Rewriting both for each trial would make
+ * a sweep's time grow with the square of its size. So while it lasts, what has changed is appended
+ * to progress.jsonl, a line at a time:
+ *
+ *     {"schema": 1, "current": {...}}
+ *     {"schema": 1, "run": {...}}
+ */
 #ifndef TOOLS_RUN_LOGBOOK_H
 #define TOOLS_RUN_LOGBOOK_H
 
@@ -15,6 +21,8 @@ struct logbook {
     char *directory; /* NULL on the MPI ranks that save nothing */
     json_t *saved;
     FILE *lock;
+    FILE *progress;
+    json_t *logged_runs; /* after logbook_open(): results.json may lack some of these */
 };
 
 /* Describes a new run, and writes nothing yet. */
@@ -43,6 +51,11 @@ struct bookmark {
 bool logbook_set_bookmark(struct logbook *logbook, const struct bookmark *bookmark,
                           struct failure *why);
 struct bookmark logbook_bookmark(const struct logbook *logbook);
+
+bool logbook_add_run(struct logbook *logbook, json_t *run, struct failure *why);
+
+/* Once results.json holds every run: brings plan.json up to date, and removes progress.jsonl. */
+bool logbook_fold(struct logbook *logbook, struct failure *why);
 
 void logbook_close(struct logbook *logbook);
 

@@ -50,7 +50,8 @@ const struct setting run_options_table[] = {
      .help = "Print the cases and the disk and memory that they need"},
     {FLAG_SETTING("json", RUN(json)), .help = "Print only JSON on stdout"},
     {FLAG_SETTING("markdown", RUN(markdown)), .help = "Print the tables as Markdown"},
-    {FLAG_SETTING("quiet", RUN(quiet)), .help = "Show neither the plan nor progress"},
+    {FLAG_SETTING("quiet", RUN(quiet)),
+     .help = "Show neither the plan nor progress; warnings and errors still come"},
     {FLAG_SETTING("no-plot", RUN(no_plot)), .help = "Do not run gnuplot"},
     {0},
 };
@@ -180,8 +181,10 @@ static bool check_ungrouped(const struct setting *setting, const char *list, str
 {
     for (const char *comma = strchr(list, ','); comma; comma = strchr(comma + 1, ','))
         if (comma[1] == '0' && strspn(comma + 1, "0123456789") == 3)
-            return failed(why, "--%s: a comma makes a list here; write '%s' without grouping",
-                          setting->name, list);
+            return failed(
+                why,
+                "--%s: a comma makes a list here; if '%s' is one number, write it without grouping",
+                setting->name, list);
     return true;
 }
 

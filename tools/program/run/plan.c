@@ -1,6 +1,7 @@
 /* Multiplies the lists of settings out into cases, and leaves out those that make no sense. */
 #include "tools/program/run/axes.h"
 
+#include "tools/program/machine/machine.h"
 #include "workloads/stores/settings.h"
 
 #include <stdarg.h>
@@ -13,7 +14,8 @@ enum {
 
 struct builder {
     struct plan *plan;
-    json_t *seen;    /* the identities of the cases so far, as keys */
+    GHashTable *seen; /* the cases so far, as text */
+    uint64_t usable_memory_bytes;
     json_t *used;    /* the names of the options that some case has taken */
     json_t *ignored; /* option name -> why it meant nothing to some case */
     struct failure last_refusal;
@@ -58,7 +60,6 @@ static void case_free(struct run_case *run_case)
 static bool apply_axes(struct plan *plan, const struct axes *axes, struct run_case *made,
                        struct failure *why)
 {
-    bool buffers_given = false;
     for (size_t i = 0; i < axes->count; i++) {
         const struct axis *axis = &axes->items[i];
         if (!axis->setting)
@@ -68,13 +69,7 @@ static bool apply_axes(struct plan *plan, const struct axes *axes, struct run_ca
             text = g_intern_string(text);
         if (!setting_parse(axis->setting, text, case_values(made, axis->part), why))
             return false;
-        buffers_given |= strcmp(axis->setting->name, "buffers") == 0;
     }
-    /* At least 1 MiB, so that a tiny cap is refused for itself and not for its pool. */
-    uint64_t half_cap_mib = made->common.memory_bytes / 2 / MIB;
-    if (made->common.memory_bytes && !buffers_given)
-        made->store.buffers_bytes = (half_cap_mib ? half_cap_mib : 1) * MIB;
-
     const struct workload *workload = made->workload;
     bool spans = workload->spans_targets && workload->spans_targets(made->settings);
     made->targets = &plan->targets[spans ? 0 : axes->items[axes->target_axis].at];
@@ -117,32 +112,62 @@ static void drop_meaningless(struct builder *builder, const struct axes *axes,
     case_free(&defaults);
 }
 
+/* At least 1 MiB, so that a tiny cap is refused for itself and not for its pool. */
+static uint64_t half_in_whole_mib(uint64_t bytes)
+{
+    return MAX(bytes / 2 / MIB, 1) * MIB;
+}
+
+/* Buffers that nobody set must never be the reason for a refusal. */
+static void fit_default_buffers(const struct builder *builder, struct run_case *made)
+{
+    const struct run_options *options = builder->plan->options;
+    struct store_settings *store = &made->store;
+    bool pool_is_ours = !run_options_include(options, "buffers");
+    uint64_t cap_bytes = made->common.memory_bytes;
+    if (pool_is_ours && cap_bytes)
+        store->buffers_bytes = half_in_whole_mib(cap_bytes);
+    if (pool_is_ours && store->buffers_bytes > builder->usable_memory_bytes)
+        store->buffers_bytes = half_in_whole_mib(builder->usable_memory_bytes);
+    if (!cap_bytes)
+        return;
+
+    uint64_t room_bytes = cap_bytes - MIN(cap_bytes, LEAST_SPARE_MIB * MIB);
+    if (case_space(made).memory_bytes >= room_bytes &&
+        !run_options_include(options, "journal-buffer"))
+        store->journal_buffer_bytes = MIB;
+    uint64_t needed_bytes = case_space(made).memory_bytes;
+    if (needed_bytes >= room_bytes && pool_is_ours && store_setting_applies(store, "buffers"))
+        store->buffers_bytes =
+            half_in_whole_mib(room_bytes - MIN(room_bytes, needed_bytes - store->buffers_bytes));
+}
+
 /* Asks the workload and the engine. A refusal with needs.skipped concerns only this case. */
-static bool size_up(const struct plan *plan, struct run_case *made, struct failure *why)
+static bool size_up(const struct builder *builder, struct run_case *made, struct failure *why)
 {
     struct prepared_trial prepared;
-    case_prepare(made, NULL, plan->options->seed, &prepared);
+    case_prepare(made, NULL, builder->plan->options->seed, &prepared);
     bool possible = made->workload->plan(&prepared.trial, &made->needs, why);
     prepared_trial_free(&prepared);
-    made->space.database_bytes = made->needs.data_bytes;
     if (possible && made->workload->uses_store) {
-        char refusal[STORE_ERROR_MAX];
-        case_prepare(made, NULL, plan->options->seed, &prepared);
-        possible = store_check(&prepared.config, refusal) || failed(why, "%s", refusal);
         made->needs.skipped = store_version(store_engine(&made->store)) != NULL;
-        made->space = store_needs(&prepared.config);
-        prepared_trial_free(&prepared);
+        if (made->needs.skipped)
+            fit_default_buffers(builder, made);
+        possible = case_suits_store(made, why);
     }
-    made->space.memory_bytes += made->needs.memory_bytes;
+    if (possible)
+        made->space = case_space(made);
     return possible;
 }
 
+/* With the targets' own bytes, since JSON cannot tell all paths apart. */
 static bool is_new(struct builder *builder, const struct run_case *made)
 {
-    g_autofree char *key = json_dumps(made->identity, JSON_COMPACT);
-    bool fresh = !key || !json_object_get(builder->seen, key);
-    json_set_bool(builder->seen, key, true);
-    return fresh;
+    g_autofree char *identity = json_dumps(made->identity, JSON_COMPACT);
+    g_autofree char *target = g_strescape(target_name(made->targets), NULL);
+    return g_hash_table_add(
+        builder->seen,
+        g_strjoin("\n", identity, target, made->journal ? made->journal->path : "", NULL));
 }
 
 static bool add_combination(struct builder *builder, const struct axes *axes, int workload_index,
@@ -150,23 +175,24 @@ static bool add_combination(struct builder *builder, const struct axes *axes, in
 {
     struct plan *plan = builder->plan;
     struct run_case made = case_with_presets(plan, workload_index);
-    bool going_on = apply_axes(plan, axes, &made, why);
-    if (going_on) {
-        drop_meaningless(builder, axes, &made);
-        case_identify(&made);
+    if (!apply_axes(plan, axes, &made, why)) {
+        case_free(&made);
+        return false;
     }
-    if (going_on && is_new(builder, &made)) {
-        if (size_up(plan, &made, why)) {
-            plan->cases = g_realloc_n(plan->cases, plan->case_count + 1, sizeof *plan->cases);
-            plan->cases[plan->case_count++] = made;
-            return true;
-        }
-        going_on = made.needs.skipped;
+    drop_meaningless(builder, axes, &made);
+    bool possible = size_up(builder, &made, why);
+    case_identify(&made);
+    if (possible && is_new(builder, &made)) {
+        plan->cases = g_renew(struct run_case, plan->cases, plan->case_count + 1);
+        plan->cases[plan->case_count++] = made;
+        return true;
+    }
+    if (!possible) {
         builder->last_refusal = *why;
         plan_note(plan, "skipped: %s", why->text);
     }
     case_free(&made);
-    return going_on;
+    return possible || made.needs.skipped;
 }
 
 static bool add_workload(struct builder *builder, const char *name, struct failure *why)
@@ -178,7 +204,7 @@ static bool add_workload(struct builder *builder, const char *name, struct failu
     struct axes axes;
     bool going_on = axes_collect(builder->plan->options, &blank, &axes, why);
     if (going_on && axes_combinations(&axes) > COMBINATIONS_MAX)
-        going_on = failed(why, "the lists multiply out to %.0f cases; the most is %d",
+        going_on = failed(why, "the lists multiply out to %.0f combinations; the most is %d",
                           axes_combinations(&axes), COMBINATIONS_MAX);
     for (bool more = true; going_on && more; more = axes_advance(&axes))
         going_on = add_combination(builder, &axes, chosen.workload, why);
@@ -192,7 +218,8 @@ static bool add_workload(struct builder *builder, const char *name, struct failu
 }
 
 /* An option that no case takes is probably a mistake, and ignoring it would hide that. */
-static bool check_all_used(const struct builder *builder, struct failure *why)
+static bool check_all_used(const struct builder *builder, const char *workloads_given,
+                           struct failure *why)
 {
     GStrv arguments = builder->plan->options->arguments;
     bool used = true;
@@ -205,8 +232,7 @@ static bool check_all_used(const struct builder *builder, struct failure *why)
         if (!used && *subject)
             failure_set(why, 0, "--%s means nothing to %s with these settings", name, subject);
         else if (!used)
-            failure_set(why, 0, "--%s is not an option of --workload %s", name,
-                        builder->plan->cases[0].workload->name);
+            failure_set(why, 0, "--%s is not an option of --workload %s", name, workloads_given);
     }
     return used;
 }
@@ -258,7 +284,11 @@ bool plan_build(const struct run_options *options, unsigned cpus, struct plan *p
         if (text_same_name(plan->journals[i].path, JOURNAL_BESIDE))
             plan->journals[i].path = NULL;
 
-    struct builder builder = {plan, json_object(), json_object(), json_object(), {{0}}};
+    struct builder builder = {.plan = plan,
+                              .seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                              .usable_memory_bytes = machine_usable_memory_bytes(),
+                              .used = json_object(),
+                              .ignored = json_object()};
     const struct setting *workload_setting = setting_find(case_settings_table, "workload");
     g_auto(GStrv) names = strv_new();
     bool built = run_options_values(options, workload_setting, &names, why);
@@ -268,11 +298,12 @@ bool plan_build(const struct run_options *options, unsigned cpus, struct plan *p
         built = add_workload(&builder, names[i], why);
     if (built && plan->case_count == 0)
         built = failed(why, "%s", builder.last_refusal.text);
-    built = built && check_all_used(&builder, why);
+    g_autofree char *workloads_given = g_strjoinv(",", names);
+    built = built && check_all_used(&builder, workloads_given, why);
     if (built)
         label_cases(plan);
 
-    json_decref(builder.seen);
+    g_hash_table_unref(builder.seen);
     json_decref(builder.used);
     json_decref(builder.ignored);
     return built;

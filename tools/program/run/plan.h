@@ -15,6 +15,14 @@ struct target {
     struct filesystem filesystem; /* once plan_preflight() has looked */
 };
 
+/* As the user knows it. */
+const char *target_name(const struct target *target);
+
+enum {
+    /* What a coordinator and a few workers need besides the buffers. */
+    LEAST_SPARE_MIB = 8,
+};
+
 /* The three structures that tables of settings describe. */
 enum case_part {
     PART_COMMON,
@@ -71,6 +79,12 @@ const struct setting *case_table(const struct run_case *run_case, enum case_part
 void *case_values(const struct run_case *run_case, enum case_part part);
 
 bool case_can_be_traced(const struct run_case *run_case);
+
+const struct target *case_journal_target(const struct run_case *run_case);
+
+/* Both need `needs`, and are more exact once plan_preflight() has looked at the targets. */
+struct store_needs case_space(const struct run_case *run_case);
+bool case_suits_store(const struct run_case *run_case, struct failure *why);
 
 /* Sets `identity`. */
 void case_identify(struct run_case *run_case);

@@ -9,18 +9,16 @@
 /* A size that the user gave is echoed in bytes too, to show how it was understood. */
 static char *shown_value(const struct plan *plan, const struct run_case *run_case, const char *name)
 {
-    GString *text = g_string_new(json_get_text(run_case->identity, name));
-    for (enum case_part part = 0; text->len && part < CASE_PARTS; part++) {
+    const char *text = json_get_text(run_case->identity, name);
+    for (enum case_part part = 0; part < CASE_PARTS; part++) {
         const struct setting *setting = setting_find(case_table(run_case, part), name);
-        if (!setting || setting->kind != SETTING_SIZE)
-            continue;
         struct failure ignored;
-        g_auto(GStrv) given = strv_new();
-        const uint64_t *bytes = setting_field(setting, case_values(run_case, part));
-        if (run_options_values(plan->options, setting, &given, &ignored) && *given)
-            g_string_append_printf(text, " (%s bytes)", format_uint128(*bytes).text);
+        uint64_t bytes;
+        if (setting && setting->kind == SETTING_SIZE && run_options_include(plan->options, name) &&
+            parse_size(text, &bytes, &ignored))
+            return g_strdup_printf("%s (%s bytes)", text, format_uint128(bytes).text);
     }
-    return g_string_free(text, false);
+    return g_strdup(text);
 }
 
 static char *describe_shared(const struct plan *plan)
@@ -29,9 +27,9 @@ static char *describe_shared(const struct plan *plan)
     GString *text = g_string_new("");
     g_string_printf(text, "Plan: %zu case%s", plan->case_count, plan->case_count > 1 ? "s" : "");
     if (options->repeats == 0)
-        g_string_append_printf(text,
-                               ", repeated until the intervals are within %g%% or %s have passed",
-                               options->tolerance_percent, format_seconds(options->budget_s).text);
+        g_string_append_printf(
+            text, ", repeated until the intervals are within %g%%, or another round would pass %s",
+            options->tolerance_percent, format_seconds(options->budget_s).text);
     else if (options->repeats > 1)
         g_string_append_printf(text, ", %s times each", format_count(options->repeats).text);
     if (options->warmup)

@@ -5,6 +5,7 @@
 #include "tools/program/cli/interrupt.h"
 #include "tools/program/machine/machine.h"
 #include "tools/program/results/results.h"
+#include "tools/program/run/doubts.h"
 #include "tools/program/run/sweep.h"
 #include "workloads/support/file.h"
 
@@ -157,6 +158,7 @@ static void show_plan(const struct run *run)
     } else if (!options->quiet) {
         plan_print(stderr, &run->plan, TABLE_TEXT);
     }
+    doubts_warn(options);
     for (size_t i = 0; run->plan.notes[i]; i++)
         command_warning("%s", run->plan.notes[i]);
 }
@@ -292,8 +294,10 @@ const struct command run_command = {
     .name = "run",
     .summary = "Run a workload on one or more filesystems",
     .description =
-        "Every setting takes a comma-separated list, and the run covers all combinations that make "
-        "sense. Paths and ranges are never split on commas: repeat the option.\n\n"
+        "Every setting (but no option of the run itself) takes a comma-separated list, and the run "
+        "covers all combinations that make "
+        "sense. Paths, ranges and --phases are never split into cases on commas: repeat the "
+        "option.\n\n"
         "Sizes are binary (4k, 4KiB, 1.5G) and counts are decimal (40M). A bare switch means on. "
         "Results go to stdout, progress and warnings to stderr.",
     .examples = "collatzbench --fs /mnt/xfs --range 1:40M\n"

@@ -12,6 +12,7 @@
 #include "workloads/support/child.h"
 #include "workloads/support/clock.h"
 #include "workloads/support/file.h"
+#include "workloads/support/limits.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -82,7 +83,7 @@ static struct monitor *start_monitor(const struct run_case *run_case)
 static bool coordinate(struct supervision *supervision, json_t *result, struct failure *why)
 {
     /* Ctrl-C reaches every process, but only the program acts on it, through the status. */
-    static const int ignored[] = {SIGINT, SIGTERM, SIGHUP, SIGXFSZ};
+    static const int ignored[] = {SIGINT, SIGTERM, SIGHUP};
     for (size_t i = 0; i < G_N_ELEMENTS(ignored); i++)
         signal(ignored[i], SIG_IGN);
     if (supervision->cap && !memory_cap_join(supervision->cap, why))
@@ -102,6 +103,7 @@ static bool coordinate(struct supervision *supervision, json_t *result, struct f
     case_prepare(assignment->run_case, assignment->directories, assignment->seed, &prepared);
     prepared.trial.resumed = assignment->resumed;
     supervision->monitor = start_monitor(assignment->run_case);
+    host.origin_ns = clock_now_ns();
     bool done = trial_execute(&prepared.trial, &assignment->run_case->needs, &host, result, why);
     prepared_trial_free(&prepared);
     return done;
@@ -226,6 +228,10 @@ bool supervise(const struct assignment *assignment, json_t *run, struct failure 
     if (done && supervision.trace &&
         !trace_save(supervision.trace, assignment->trace_name, assignment->draw_trace, run, &later))
         command_warning("%s", later.text);
+    if (!done) {
+        g_autofree char *limit = limits_remark(why->text);
+        g_strlcat(why->text, limit, sizeof why->text);
+    }
     trace_free(supervision.trace);
     shared_memory_release(supervision.shared, sizeof *supervision.shared);
     return done;

@@ -18,7 +18,11 @@
 #define UNSETTLED "unsettled"
 
 enum {
-    AUTO_REPEATS_MAX = 200
+    AUTO_REPEATS_MAX = 200,
+    /* results.json is rewritten after each of the first runs, and then so seldom that this takes a
+     * twentieth of the time. The logbook has the runs in between. */
+    ALWAYS_SAVED_RUNS = 25,
+    WORK_PER_SAVE = 20,
 };
 
 struct sweeper {
@@ -26,6 +30,8 @@ struct sweeper {
     const struct run_options *options;
     json_t *runs;
     struct bookmark leftover; /* of the run that is being resumed */
+    uint64_t sequence;        /* the highest so far; a resumed sweep has gaps */
+    uint64_t next_save_ns;
     bool *case_failed;
     bool interrupted, broken;
 };
@@ -44,28 +50,23 @@ static uint64_t round_of(const struct run_options *options, const json_t *run)
 /* Runs are listed by case and round, whatever order they ran in. Finds this trial's place. */
 static bool find_run(const struct sweeper *sweeper, const struct bookmark *trial, size_t *place)
 {
-    for (*place = 0; *place < json_array_size(sweeper->runs); ++*place) {
-        const json_t *run = json_array_get(sweeper->runs, *place);
+    *place = 0;
+    for (size_t end = json_array_size(sweeper->runs); *place < end;) {
+        size_t middle = *place + (end - *place) / 2;
+        const json_t *run = json_array_get(sweeper->runs, middle);
         uint64_t case_index = json_get_count(run, "case"), round = round_of(sweeper->options, run);
-        if (case_index > trial->case_index ||
-            (case_index == trial->case_index && round >= trial->round))
-            return case_index == trial->case_index && round == trial->round;
+        if (case_index == trial->case_index && round == trial->round)
+            return true;
+        if (case_index < trial->case_index ||
+            (case_index == trial->case_index && round < trial->round))
+            *place = middle + 1;
+        else
+            end = middle;
     }
     return false;
 }
 
-/* Not the number of runs: a resumed sweep has gaps, and a trace's files are named by this. */
-static uint64_t next_sequence(const json_t *runs)
-{
-    uint64_t highest = 0;
-    for (size_t i = 0; i < json_array_size(runs); i++) {
-        uint64_t sequence = json_get_count(json_array_get(runs, i), "sequence");
-        highest = sequence > highest ? sequence : highest;
-    }
-    return highest + 1;
-}
-
-static json_t *begin_run(const struct sweeper *sweeper, const struct bookmark *trial)
+static json_t *begin_run(struct sweeper *sweeper, const struct bookmark *trial)
 {
     uint64_t warmups = sweeper->options->warmup;
     json_t *run = case_to_json(&sweeper->sweep->plan->cases[trial->case_index]);
@@ -73,7 +74,9 @@ static json_t *begin_run(const struct sweeper *sweeper, const struct bookmark *t
     json_set_count(run, "repeat", trial->round + 1 - (trial->round < warmups ? 0 : warmups));
     if (trial->round < warmups)
         json_set_bool(run, "warmup", true);
-    json_set_count(run, "sequence", next_sequence(sweeper->runs));
+    json_set_count(run, "sequence", ++sweeper->sequence);
+    if (sweeper->sweep->ranks->on_this_host > 1)
+        json_set_count(run, "ranks_here", sweeper->sweep->ranks->on_this_host);
     json_set_count(json_child_object(run, "settings"), "seed",
                    sweeper->options->seed + trial->round);
     return run;
@@ -187,6 +190,32 @@ static void tell_outcome(const struct sweep *sweep, const json_t *run, const cha
         fprintf(stderr, "%s: %s, verified\n", subject, format_seconds(took_s).text);
 }
 
+static bool save_results(struct sweeper *sweeper, struct failure *why)
+{
+    const struct sweep *sweep = sweeper->sweep;
+    uint64_t start_ns = clock_now_ns();
+    bool saved =
+        !sweep->logbook->directory || results_save(sweep->document, sweep->logbook->directory, why);
+    sweeper->next_save_ns = clock_now_ns() + WORK_PER_SAVE * (clock_now_ns() - start_ns);
+    return saved;
+}
+
+/* A sweep whose results cannot be kept goes no further, on any rank. */
+static void check_saved(struct sweeper *sweeper, bool saved, struct failure *why)
+{
+    if (ranks_agree(sweeper->sweep->ranks, saved, why) || sweeper->broken)
+        return;
+    command_error(EXIT_FAILED, "%s", why->text);
+    sweeper->broken = true;
+}
+
+static void save_everything(struct sweeper *sweeper)
+{
+    struct failure why;
+    check_saved(sweeper, save_results(sweeper, &why) && logbook_fold(sweeper->sweep->logbook, &why),
+                &why);
+}
+
 static void run_trial(struct sweeper *sweeper, struct bookmark *trial)
 {
     const struct sweep *sweep = sweeper->sweep;
@@ -207,12 +236,11 @@ static void run_trial(struct sweeper *sweeper, struct bookmark *trial)
     json_array_insert_new(sweeper->runs, place, run);
 
     struct failure why;
-    const char *directory = sweep->logbook->directory;
-    if (!ranks_agree(sweep->ranks, !directory || results_save(sweep->document, directory, &why),
-                     &why)) {
-        command_error(EXIT_FAILED, "%s", why.text);
-        sweeper->broken = true;
-    }
+    bool due = json_array_size(sweeper->runs) <= ALWAYS_SAVED_RUNS ||
+               clock_now_ns() >= sweeper->next_save_ns;
+    check_saved(sweeper,
+                logbook_add_run(sweep->logbook, run, &why) && (!due || save_results(sweeper, &why)),
+                &why);
 }
 
 /* Whether `condition` holds on any rank, so that all of them decide alike. */
@@ -254,10 +282,12 @@ static bool has_enough(const struct sweeper *sweeper, uint64_t repeats, double f
         return true;
     if (!anywhere(sweeper, foreseen_s > options->budget_s || repeats == AUTO_REPEATS_MAX))
         return false;
-    g_autofree char *message =
-        g_strdup_printf("--repeat auto stopped after %" PRIu64 " repeats, before every "
-                        "interval was within %g%%; --budget gives it more time",
-                        repeats, options->tolerance_percent);
+    g_autofree char *message = g_strdup_printf(
+        "--repeat auto stopped after %" PRIu64 " repeat%s, too few to show that every "
+        "interval is within %g%%; %s",
+        repeats, repeats == 1 ? "" : "s", options->tolerance_percent,
+        repeats == AUTO_REPEATS_MAX ? "that is the most that it makes"
+                                    : "--budget gives it more time");
     json_array_append_new(json_child_array(document, "warnings"),
                           json_pack("{ssss}", "code", UNSETTLED, "message", message));
     return true;
@@ -277,15 +307,45 @@ static void drop_unfinished(json_t *document)
             json_array_remove(warnings, i);
 }
 
+static void take_up_earlier_runs(struct sweeper *sweeper)
+{
+    size_t index, place;
+    json_t *run;
+    json_array_foreach (sweeper->sweep->logbook->logged_runs, index, run) {
+        struct bookmark trial = {json_get_count(run, "case"), round_of(sweeper->options, run),
+                                 NULL};
+        if (!find_run(sweeper, &trial, &place))
+            json_array_insert(sweeper->runs, place, run);
+    }
+    drop_unfinished(sweeper->sweep->document);
+    json_array_foreach (sweeper->runs, index, run)
+        sweeper->sequence = MAX(sweeper->sequence, json_get_count(run, "sequence"));
+    save_everything(sweeper);
+}
+
+/* From this and each run's "case", a reader can tell what is missing. Borrowed. */
+static json_t *record_plan(const struct sweep *sweep)
+{
+    json_t *labels = json_array();
+    for (size_t i = 0; i < sweep->plan->case_count; i++)
+        json_array_append_new(labels, json_text(sweep->plan->cases[i].label));
+    json_t *plan = json_pack("{sosIsb}", "cases", labels, "repeats",
+                             (json_int_t)sweep->plan->options->repeats, "finished", false);
+    json_object_set_new(sweep->document, "plan", plan);
+    return plan;
+}
+
 enum exit_code sweep_run(const struct sweep *sweep)
 {
-    drop_unfinished(sweep->document);
     const struct run_options *options = sweep->plan->options;
     struct sweeper sweeper = {.sweep = sweep,
                               .options = options,
                               .runs = json_child_array(sweep->document, "runs"),
                               .leftover = logbook_bookmark(sweep->logbook),
                               .case_failed = g_malloc0_n(sweep->plan->case_count, sizeof(bool))};
+    json_t *plan = record_plan(sweep);
+    if (sweep->logbook->logged_runs)
+        take_up_earlier_runs(&sweeper);
     uint64_t start_ns = clock_now_ns(), round_ns = start_ns;
     for (uint64_t round = 0; run_round(&sweeper, round); round++) {
         double foreseen_s = clock_seconds_since(start_ns) + clock_seconds_since(round_ns);
@@ -294,6 +354,9 @@ enum exit_code sweep_run(const struct sweep *sweep)
             break;
         round_ns = clock_now_ns();
     }
+
+    json_set_bool(plan, "finished", !sweeper.interrupted && !sweeper.broken);
+    save_everything(&sweeper);
 
     bool any_failed = sweeper.broken;
     for (size_t i = 0; i < sweep->plan->case_count; i++)

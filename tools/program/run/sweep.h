@@ -15,7 +15,7 @@ struct sweep {
     bool quiet;
 };
 
-/* Saves the document after each trial. Returns an exit code. */
+/* Saves each trial as it ends. Returns an exit code. */
 enum exit_code sweep_run(const struct sweep *sweep);
 
 #endif
