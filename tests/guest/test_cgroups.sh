@@ -44,6 +44,8 @@ wait_until is_as_found
 container=(unshare --cgroup --mount sh -c "umount $top && mount -t cgroup2 none $top && exec \"\$@\"" -)
 expect_status 2 "${container[@]}" "$COLLATZBENCH" "${small[@]}"
 expect_text err "echo +memory"
+expect_status 0 "${container[@]}" "$COLLATZBENCH" lab --mkfs ext4@ssd --range 10 --dry-run
+expect_text err "without --dry-run, the lab cannot throttle"
 is_as_found || fail "a refusal left the groups as $(state)"
 echo +memory +io | tee $top/{,outer/}cgroup.subtree_control >/dev/null
 try_cap_and_throttle "${container[@]}"

@@ -185,11 +185,20 @@ static int run_on_images(const struct lab *lab)
     return run_execute(&request, NULL);
 }
 
+static bool check_rights(const struct layout *layout, struct failure *why)
+{
+    bool throttled = false;
+    for (size_t i = 0; i < layout->count; i++)
+        throttled |= throttle_limits(&layout->images[i].recipe.throttle);
+    return check_root(why) && leave_shared_namespace(why) && loop_is_possible(why) &&
+           (!throttled || throttle_is_possible(why));
+}
+
 /* A dry run needs no rights, but says if the real one would lack them. */
 static int run_dry(struct lab *lab)
 {
     struct failure why;
-    if (!check_root(&why) || !leave_shared_namespace(&why))
+    if (!check_rights(&lab->layout, &why))
         command_warning("without --dry-run, %s", why.text);
     if (!skip_impossible(lab, &why))
         return command_error(EXIT_USAGE, "%s", why.text);

@@ -14,6 +14,7 @@
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
+#define CONTROL_PATH "/dev/loop-control"
 #define CLAIM_PREFIX "loop"
 
 enum {
@@ -28,12 +29,17 @@ enum {
 /* Returns an errno. */
 static int control(unsigned long request, unsigned number)
 {
-    int descriptor = open("/dev/loop-control", O_RDWR | O_CLOEXEC);
+    int descriptor = open(CONTROL_PATH, O_RDWR | O_CLOEXEC);
     if (descriptor < 0)
         return errno;
     int error = ioctl(descriptor, request, (unsigned long)number) < 0 ? errno : 0;
     close(descriptor);
     return error;
+}
+
+bool loop_is_possible(struct failure *why)
+{
+    return access(CONTROL_PATH, W_OK) == 0 || failed_errno(why, "the lab needs " CONTROL_PATH);
 }
 
 /* 0 if there is no such device. */
@@ -88,7 +94,7 @@ static bool add_device(struct loop *loop, struct failure *why)
         if (error != EEXIST)
             break;
     }
-    return failed_errno(why, "cannot add a loop device through /dev/loop-control");
+    return failed_errno(why, "cannot add a loop device through " CONTROL_PATH);
 }
 
 static bool open_node(struct loop *loop, const char *private_directory, struct failure *why)

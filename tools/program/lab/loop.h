@@ -17,6 +17,8 @@ struct loop {
     int claim;      /* a locked file that says the device is ours; unlocked, it was abandoned */
 };
 
+bool loop_is_possible(struct failure *why);
+
 /* Attaches the open file `image`, with direct I/O. A `sector_bytes` of 0 is the smallest that
  * allows it. Where /dev does not follow the kernel, the node goes into `private_directory`. Close
  * the loop after a failure too. */

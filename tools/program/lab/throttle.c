@@ -137,6 +137,14 @@ static bool open_throttler(struct throttler *throttler, struct failure *why)
            cgroup_join(throttler->group.place.directory, why);
 }
 
+bool throttle_is_possible(struct failure *why)
+{
+    struct throttler throttler = {0};
+    bool possible = open_throttler(&throttler, why);
+    throttler_close(&throttler);
+    return possible || failed_while(why, "the lab cannot throttle");
+}
+
 /* Unlike fsync(), syncfs() hands the writing to the flusher threads. */
 static bool time_writeback(const char *directory, size_t bytes, double *bytes_per_s,
                            struct failure *why)

@@ -21,6 +21,9 @@ static inline bool throttle_limits(const struct throttle *throttle)
     return throttle->iops > 0 || throttle->bytes_per_s > 0;
 }
 
+/* Whether this machine lets the program throttle anything. */
+bool throttle_is_possible(struct failure *why);
+
 /* False if a throttle is known to miss the writeback of such a filesystem here. */
 bool throttle_reaches(const char *type, const char *mount_options, struct failure *why);
 
