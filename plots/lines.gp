@@ -5,18 +5,21 @@
 #   note[p], first_line[p], last_line[p]  what panel p shows
 #   x_label, x_log, x_low[p], x_high[p]   the x axis; likewise y
 #   x_tic[t], x_text[t], x_panel[t]       its tics
-#   mark[m], mark_style[m], mark_panel[m] optional moments, drawn as triangles along the top
+#   band_from[b], band_to[b], band_style[b], band_name[b]  optional stretches to shade in panel 1
+# The last block holds `marks` moments of panel 1, drawn as triangles along its top: x and linestyle.
 
 panels = |note|
-marks = 0
-if (exists("mark")) { marks = |mark| }
-key_height = 24.0 * key_rows
+bands = 0
+if (exists("band_from")) { bands = |band_from| }
+mark_colour(i) = marks ? colour(i) : 0
+key_height = 24.0 * key_rows + foot_height
 
 unset title
 set xlabel x_label
 set ylabel y_label
 if (x_log) { set logscale x }
 if (y_log) { set logscale y }
+set y2range [0:1]
 set errorbars 1.5 dashtype solid
 
 set multiplot
@@ -28,21 +31,16 @@ do for [p = 1:panels] {
     set key at screen (p - 0.5) / panels, (key_height + 12) / height center top vertical \
         maxrows key_rows
 
-    unset label
-    unset arrow
     if (p == 1) {
         set label heading at screen 0.5 + 45.0 / width, 1 - 26.0 / height center font ",20"
     }
     set label note[p] at screen (p - 0.5) / panels + 45.0 / width, 1 - 58.0 / height center \
         font ",14" textcolor rgb muted
-    do for [m = 1:marks] {
-        if (mark_panel[m] != p) { continue }
-        set label "" at mark[m], graph 1 point pointtype 11 pointsize 0.9 \
-            linecolor rgb colour(mark_style[m])
-        if (marks <= 30) {
-            set arrow from mark[m], graph 0 to mark[m], graph 1 nohead dashtype 3 \
-                linecolor rgb colour(mark_style[m]) back
-        }
+    do for [b = 1:(p == 1 ? bands : 0)] {
+        set object rectangle from band_from[b], graph 0 to band_to[b], graph 1 behind \
+            fillcolor rgb colour(band_style[b]) fillstyle transparent solid 0.13 noborder
+        set label band_name[b] at (band_from[b] + band_to[b]) / 2.0, graph 0.95 right rotate by 90 \
+            font ",13" textcolor rgb muted
     }
 
     set xrange [x_low[p]:x_high[p]]
@@ -52,9 +50,15 @@ do for [p = 1:panels] {
     do for [t = 1:|x_tic|] { if (x_panel[t] == p) { set xtics add (x_text[t] x_tic[t]) } }
     do for [t = 1:|y_tic|] { if (y_panel[t] == p) { set ytics add (y_text[t] y_tic[t]) } }
 
-    plot for [i = first_line[p]:last_line[p]] data index i - 1 using 1:(valid(3) ? $2 : NaN):3:4 \
+    plot data index |label| using 1:(p == 1 && marks <= 30 ? 1 : NaN):(mark_colour($2)) axes x1y2 \
+             with impulses dashtype 3 linecolor rgb variable notitle, \
+         data index |label| using 1:(p == 1 ? 1 : NaN):(mark_colour($2)) axes x1y2 \
+             with points pointtype 11 pointsize 0.9 linecolor rgb variable notitle, \
+         for [i = first_line[p]:last_line[p]] data index i - 1 using 1:(valid(3) ? $2 : NaN):3:4 \
              with yerrorbars linecolor rgb colour(style[i]) linewidth 1.5 pointtype -1 notitle, \
          for [i = first_line[p]:last_line[p]] data index i - 1 using 1:2 with linespoints \
              linestyle style[i] pointinterval shape_every[i] title label[i]
+    unset label
+    unset object
 }
 unset multiplot

@@ -25,5 +25,11 @@ set border 3 linecolor rgb faint
 set tics nomirror out scale 0.6 textcolor rgb ink
 set grid xtics ytics linecolor rgb 0xE2E2E2 linetype 1 linewidth 1 back
 set key below Left reverse samplen 2.5 spacing 1.15 textcolor rgb ink
+unset pointintervalbox  # or gnuplot 6 blanks out the middle of each error bar
 set style fill solid 1 noborder
+# The foot shrinks if it is long.
+if (foot_height) {
+    set label foot at screen 0.5, 15.0 / height center textcolor rgb 0xA04000 \
+        font sprintf(",%d", strlen(foot) * 8 < width ? 13 : 9)
+}
 if (exists("heading")) { set title heading font ",20" }

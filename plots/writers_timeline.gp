@@ -21,7 +21,7 @@ set yrange [bottom:0]
 set lmargin at screen (names_width + 45.0) / width
 set rmargin at screen 1 - 190.0 / width
 set tmargin at screen 1 - 95.0 / height
-set bmargin at screen 80.0 / height
+set bmargin at screen (80 + foot_height) / height
 
 set label heading at screen 0.5, 1 - 26.0 / height center font ",20"
 do for [s = 1:|step_name|] {

@@ -2,6 +2,7 @@
  * This file lists the commands, each of which is defined in its own folder. */
 #include "tools/program/build_info/version.h"
 #include "tools/program/cli/command.h"
+#include "tools/program/cli/shortage.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -45,6 +46,7 @@ int main(int argc, char **argv)
     if (!occupy_closed_streams())
         return command_error(EXIT_FAILED, "cannot open /dev/null");
     signal(SIGXFSZ, SIG_IGN); /* a write past `ulimit -f` then fails, and can be reported */
+    shortage_catch();
     int code = EXIT_OK;
     if (argc > 1 && (text_same_name(argv[1], "--version") || strcmp(argv[1], "-V") == 0))
         printf("collatzbench %s (%s, %s)%s%s\n", program_version, program_build_type,

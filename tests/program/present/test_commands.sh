@@ -3,23 +3,8 @@
 # Also runs under the sanitizers.
 # shellcheck source=tests/support/testing.sh
 . "$COLLATZBENCH_SOURCE/tests/support/testing.sh"
-
-# results DIRECTORY SECONDS... [-- JQ_FILTER]: one case, with a run for each time.
-results() {
-    local directory=$1 times=()
-    shift
-    while (($#)) && [[ $1 != -- ]]; do
-        times+=("$1")
-        shift
-    done
-    mkdir -p -- "$directory"
-    printf '%s\n' "${times[@]}" | jq -s '{
-        schema: 1, machine: {hostname: "alpha", kernel: "6.1"},
-        runs: map({workload: "collatz", engine: "hailstone", status: "ok", first: 1, last: 1000,
-                   fs: {type: "xfs", path: "/mnt", free_bytes: .}, settings: {sync_io: false},
-                   elapsed_s: ., reads_per_s: (3000 / .), updates_per_s: (2000 / .)})
-    }'"| ${2:-.}" >"$directory/results.json"
-}
+# shellcheck source=tests/program/present/results.sh
+. "$COLLATZBENCH_SOURCE/tests/program/present/results.sh"
 
 results before 10 10.1 10.2 10.3 10.4
 results again 10.35 10.05 10.25 10.15 10.45

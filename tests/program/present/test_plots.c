@@ -33,7 +33,7 @@ static void need_gnuplot(void)
 static void present(json_t *results)
 {
     struct failure why;
-    assert_succeeds(present_files(results, ".", true, &why));
+    assert_succeeds(present_files(results, ".", true, &why) == PRESENTED_ALL);
     json_decref(results);
 }
 
@@ -51,10 +51,10 @@ static void one_run_draws_a_curve_and_a_whole_report(void **state)
     assert_file_contains("updates.dat", "1000\t200\t");
     assert_file_contains("elapsed.svg", "moments within one run");
     assert_file_contains("updates.png", "PNG");
-    assert_file_contains("throughput.gp", "array mark[2] = [4, 8]");
+    assert_file_contains("throughput.dat", "# marks: x and style\n4\t1\n8\t1\n");
     assert_file_contains("latency-read.dat", "100\t12\t");
     assert_file_contains("report.html", "xfs hailstone took 10 s");
-    assert_file_contains("report.html", "--fs &#60;here&#62;");
+    assert_file_contains("report.html", "--fs &lt;here&gt;");
     assert_file_contains("report.html", "<td class=\"number\">2.50×</td>");
     assert_file_contains("report.html", "<td>kernel</td><td>6.1</td>");
     assert_file_contains("report.html", "alt=\"Plot: time-split\" src=\"data:image/svg+xml,");
@@ -122,6 +122,80 @@ static void details_show_no_more_than_was_measured(void **state)
     assert_file_contains("io-iowait.gp", "array note[1] = [\"io\"]"); /* and no epochs */
 }
 
+static void plots_over_time_share_one_clock(void **state)
+{
+    (void)state;
+    need_gnuplot();
+    json_t *results = made_up_results();
+    json_t *run = made_up_io_run(results, "xfs", 1, 100);
+    made_up_set(run, "spans",
+                "[{\"name\": \"load\", \"start_s\": 0, \"end_s\": 3},"
+                "{\"name\": \"a\", \"timed\": true, \"start_s\": 3, \"end_s\": 5},"
+                "{\"name\": \"evict\", \"start_s\": 5, \"end_s\": 6},"
+                "{\"name\": \"b\", \"timed\": true, \"start_s\": 6, \"end_s\": 8},"
+                "{\"name\": \"close\", \"start_s\": 8, \"end_s\": 9}]");
+    made_up_set(run, "samples",
+                "[{\"t_s\": 2, \"operations\": 20}, {\"t_s\": 4, \"operations\": 60}]");
+    made_up_set(run, "epochs", "[{\"start_s\": 3}]");
+    made_up_set(run, "system",
+                "{\"samples\": [{\"t_s\": 1, \"iowait_percent\": 5}, {\"t_s\": 7, "
+                "\"iowait_percent\": 6}]}");
+    present(results);
+    assert_file_contains("io-throughput.dat", "\n2\t10\tNaN\tNaN\n5\t20\t");
+    assert_file_contains("io-iowait.dat", "\n-2\t5\tNaN\tNaN\n4\t6\t");
+    for (const char *const *name = ARGUMENTS("io-throughput", "io-iowait"); *name; name++) {
+        g_autofree char *script = g_strconcat(*name, ".gp", NULL);
+        g_autofree char *data = g_strconcat(*name, ".dat", NULL);
+        g_autofree char *picture = g_strconcat(*name, ".svg", NULL);
+        assert_file_contains(script, "array x_low[1] = [-3]\narray x_high[1] = [6]");
+        assert_file_contains(script, "array band_from[3] = [-3, 2, 5]");
+        assert_file_contains(data, "style\n4\t1\n");
+        assert_file_contains(picture, ">load<");
+        assert_file_contains(picture, ">close<");
+    }
+}
+
+/* How often the part is in the file. */
+static unsigned occurrences(const char *path, const char *part)
+{
+    g_autofree char *text = NULL;
+    assert_true(g_file_get_contents(path, &text, NULL, NULL));
+    g_auto(GStrv) pieces = g_strsplit(text, part, -1);
+    return g_strv_length(pieces) - 1;
+}
+
+static void a_colour_means_one_thing_and_a_crowd_is_cut_short(void **state)
+{
+    (void)state;
+    need_gnuplot();
+    static const char second_colour[] = "213,  94,   0";
+    json_t *results = made_up_results();
+    for (int workers = 1; workers <= 7; workers++)
+        json_set_count(field(made_up_run(results, "xfs", 10, workers), "settings"), "workers",
+                       (uint64_t)workers);
+    present(json_incref(results));
+    assert_int_equal(occurrences("scores.svg", second_colour), 1);
+    for (int workers = 8; workers <= 130; workers++)
+        json_set_count(field(made_up_run(results, "xfs", 10, workers), "settings"), "workers",
+                       (uint64_t)workers);
+    present(results);
+    assert_int_equal(occurrences("scores.svg", second_colour), 0);
+    assert_file_contains("scores.svg", "10 more bars are not drawn");
+    assert_file_contains("reads.svg", "the first 35 of 130 lines");
+}
+
+/* U+10FFFD is for private use, so no font has it. gnuplot's box for it would darken the picture. */
+static void a_character_without_a_font_is_spelled_out_in_the_png(void **state)
+{
+    (void)state;
+    need_gnuplot();
+    json_t *results = made_up_results();
+    made_up_run(results, "é\xF4\x8F\xBF\xBD", 1000, 10);
+    present(results);
+    assert_file_contains("reads.gp", "drawing_png ? \"é[U+10FFFD] hailstone\"");
+    assert_file_contains("reads.svg", "é\xF4\x8F\xBF\xBD hailstone");
+}
+
 static void labels_are_drawn_literally_in_any_locale(void **state)
 {
     (void)state;
@@ -138,11 +212,11 @@ static void labels_are_drawn_literally_in_any_locale(void **state)
     lines_point(lines, 0.5, (struct estimate){1.5, NAN, NAN});
     lines_point(lines, 1, (struct estimate){NAN, NAN, NAN});
     lines_point(lines, INFINITY, (struct estimate){1, NAN, NAN});
-    assert_succeeds(lines_draw(lines, "<a `b`'\"", "plot", &why));
+    assert_succeeds(lines_draw(lines, "<a `b`'\"", "plot", label, &why));
 
     assert_int_equal(chdir("<a `b`'\""), 0);
     assert_file_contains("plot.svg",
-                         ">'a_b^c@name{x}\"1\\n%s#`touch ran` !touch ran;$(x)&lt;&amp;?<");
+                         ">'a_b^c@name{x}\"1\\n%s#`touch ran` !touch ran;$(x)&lt;&amp;\\xff<");
     assert_file_contains("plot.svg", ">1%<");
     assert_file_contains("plot.dat", "\n0.5\t1.5\tNaN\tNaN\n");
     assert_false(path_exists("ran"));
@@ -155,12 +229,12 @@ static void other_peoples_files_are_left_alone(void **state)
     json_t *results = made_up_results();
     made_up_io_run(results, "xfs", 1, 1);
     assert_succeeds(file_replace("io-scores.png", "holiday", 7, &why));
-    assert_false(present_files(results, ".", true, &why));
+    assert_int_not_equal(present_files(results, ".", true, &why), PRESENTED_ALL);
     assert_contains(why.text, "io-scores.png is not a file that collatzbench made");
     assert_file_contains("io-scores.png", "holiday");
 
     assert_succeeds(file_replace("report.html", "thesis", 6, &why));
-    assert_false(present_files(results, ".", false, &why));
+    assert_int_not_equal(present_files(results, ".", false, &why), PRESENTED_ALL);
     assert_file_contains("report.html", "thesis");
     json_decref(results);
 }
@@ -170,19 +244,19 @@ static void without_plots_or_scores_the_report_still_tells(void **state)
     (void)state;
     struct failure why;
     json_t *results = made_up_results();
-    assert_succeeds(present_files(results, ".", true, &why));
+    assert_succeeds(present_files(results, ".", true, &why) == PRESENTED_ALL);
     assert_file_contains("report.html", "No run has finished.");
 
     json_t *run = made_up_run(results, "ext4", 1000, 1);
     json_set_text(run, "status", "failed");
     json_set_text(run, "error", "No space left");
-    assert_succeeds(present_files(results, ".", true, &why));
+    assert_succeeds(present_files(results, ".", true, &why) == PRESENTED_ALL);
     assert_file_contains("report.html", "No space left");
 
     run = made_up_run(results, "xfs", 1000, 1);
     made_up_set(run, "settings", "{\"sync_io\": true}");
     made_up_set(run, "counters", "{\"gets\": 1442451, \"share\": 0.125}");
-    assert_succeeds(present_files(results, ".", false, &why));
+    assert_succeeds(present_files(results, ".", false, &why) == PRESENTED_ALL);
     assert_file_contains("report.html", "<td>sync_io</td><td></td><td>on</td>");
     assert_file_contains("report.html", ">1,442,451<");
     assert_file_contains("report.html", ">0.125<");
@@ -216,6 +290,9 @@ int main(void)
         scratch_test(several_ranges_draw_medians_beside_published_figures),
         scratch_test(a_swept_setting_draws_lines),
         scratch_test(details_show_no_more_than_was_measured),
+        scratch_test(plots_over_time_share_one_clock),
+        scratch_test(a_colour_means_one_thing_and_a_crowd_is_cut_short),
+        scratch_test(a_character_without_a_font_is_spelled_out_in_the_png),
         scratch_test(labels_are_drawn_literally_in_any_locale),
         scratch_test(other_peoples_files_are_left_alone),
         scratch_test(without_plots_or_scores_the_report_still_tells),

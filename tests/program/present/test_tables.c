@@ -6,7 +6,6 @@
 #include "tools/program/present/table.h"
 #include "tools/program/results/field.h"
 #include "workloads/support/json.h"
-#include "workloads/support/text.h"
 
 #include <stdlib.h>
 
@@ -137,7 +136,7 @@ static void a_warning_is_said_once(void **state)
     made_up_set(made_up_run(results, "xfs", 10, 1), "warnings", warnings);
     expect(json_incref(results), ARGUMENTS("Warning: It never left the cache.\n\nAt "));
     json_set_bool(made_up_run(results, "jfs", 10, 1), "crash_safe", false);
-    expect(results, ARGUMENTS("Warning (ext4, xfs): It never", "Not crash-safe (jfs):"));
+    expect(results, ARGUMENTS("Warning (ext4; xfs): It never", "Not crash-safe (jfs):"));
 }
 
 static void other_workloads_are_shown_by_their_metrics(void **state)
@@ -156,9 +155,9 @@ static void where_lower_is_better_the_lowest_wins(void **state)
     (void)state;
     json_t *results = made_up_results();
     for (int i = 0; i < 8; i++) {
-        char *metrics = text_format("[{\"name\": \"p99\", \"unit\": \"us\", \"value\": %d, "
-                                    "\"better\": \"lower\", \"rank\": true}]",
-                                    i % 2 ? 50 : 200);
+        char *metrics = g_strdup_printf("[{\"name\": \"p99\", \"unit\": \"us\", \"value\": %d, "
+                                        "\"better\": \"lower\", \"rank\": true}]",
+                                        i % 2 ? 50 : 200);
         made_up_set(made_up_io_run(results, i % 2 ? "xfs" : "ext3", 1, 1), "metrics", metrics);
         free(metrics);
     }
@@ -180,20 +179,119 @@ static void many_phases_are_summed_up(void **state)
                             metrics);
     }
     expect(results, ARGUMENTS("| phase | rate (tx/s) | speed |",
-                              "of 5 phases, xfs leads in 3, 2 show no clear difference"));
+                              "of 5 phases, xfs leads in 3, 2 have no clear winner"));
 }
 
-static void an_interval_is_in_the_unit_of_its_median(void **state)
+static void the_ends_of_an_interval_name_any_other_unit(void **state)
 {
     (void)state;
     assert_string_equal(format_estimate((struct estimate){1.01, 0.985, 1.04}, "s").text,
-                        "1.01 s (0.985–1.04)");
+                        "1.01 s (985 ms–1.04 s)");
     assert_string_equal(format_estimate((struct estimate){950, 900, 1200}, "us").text,
-                        "950 µs (900–1,200)");
+                        "950 µs (900 µs–1.2 ms)");
     assert_string_equal(format_estimate((struct estimate){5312, 5000, 5400}, "s").text,
                         "5,312 s (5,000–5,400)");
     assert_string_equal(format_estimate((struct estimate){1 << 30, 1 << 28, 3 << 29}, "B/s").text,
-                        "1 GiB/s (0.25–1.5)");
+                        "1 GiB/s (256 MiB/s–1.5 GiB/s)");
+    assert_string_equal(format_estimate((struct estimate){1e4, 9500, 10500}, "").text,
+                        "10k (9.5k–10.5k)");
+}
+
+static void nothing_is_shown_that_the_runs_cannot_support(void **state)
+{
+    (void)state;
+    assert_string_equal(format_estimate((struct estimate){65800, 3.2, 8e8}, "us").text,
+                        "65.8 ms (too noisy)");
+    assert_string_equal(format_estimate((struct estimate){0.45, 1e-4, 7e4}, "x").text,
+                        "0.45× (too noisy)");
+    assert_string_equal(format_estimate((struct estimate){23, 3, 180}, "x").text,
+                        "23.0× (at least 3.00×)");
+    assert_string_equal(format_quantity(0.00042, "x").text, "0.00042×");
+    assert_string_equal(format_quantity(0.2, "%").text, "<1%");
+
+    json_t *results = made_up_results();
+    made_up_run(results, "ext4", 1000, 1);
+    made_up_run(results, "ext4", 1000, 2);
+    made_up_run(results, "xfs", 1000, 3);
+    made_up_run(results, "xfs", 1000, 6);
+    expect(results, ARGUMENTS("| inconclusive |", "the runs are inconclusive between ext4 and xfs",
+                              "!no clear"));
+
+    results = made_up_results();
+    made_up_io_run(results, "xfs", 1, 100);
+    made_up_io_run(results, "ext4", 1, 0);
+    expect(results, ARGUMENTS("xfs was not comparable with ext4, since a score is zero"));
+}
+
+static void latency_ranks_by_p99_and_zeros_get_no_table(void **state)
+{
+    (void)state;
+    json_t *results = made_up_results();
+    for (int i = 0; i < 2; i++) {
+        g_autofree char *metrics =
+            g_strdup_printf("[{\"phase\": \"latency\", \"name\": \"p99\", \"unit\": \"us\", "
+                            "\"value\": %d, \"better\": \"lower\"},"
+                            "{\"phase\": \"latency\", \"name\": \"worst\", \"unit\": \"us\", "
+                            "\"value\": %d, \"better\": \"lower\", \"rank\": true},"
+                            "{\"phase\": \"blocks written\", \"name\": \"in all\", \"value\": 0}]",
+                            i ? 10 : 30, i ? 900 : 100);
+        made_up_set(made_up_io_run(results, i ? "xfs" : "ext4", 1, 1), "metrics", metrics);
+    }
+    expect(results, ARGUMENTS("for p99 latency, xfs was 3.00× as good as ext4", "!blocks written"));
+}
+
+static void a_verdict_names_any_difference_in_what_a_crash_loses(void **state)
+{
+    (void)state;
+    json_t *results = made_up_results();
+    json_set_text(made_up_run(results, "ext4", 10, 9), "crash_loses", "nothing");
+    json_set_text(made_up_run(results, "xfs", 10, 1), "crash_loses", "nothing");
+    expect(json_incref(results), ARGUMENTS("!power cut"));
+    json_t *run = made_up_run(results, "fast", 10, 1);
+    json_set_text(run, "crash_loses", "nothing");
+    json_set_text(field(run, "fs"), "mount_options", "rw,nobarrier");
+    expect(results, ARGUMENTS("a power cut loses nothing with ext4; xfs, but whatever is in the "
+                              "device's cache, synced or not with fast."));
+
+    results = made_up_results(); /* as the first release recorded it */
+    for (int i = 0; i < 8; i++) {
+        run = made_up_run(results, "xfs", 10, i % 2 ? 1 : 23);
+        json_set_bool(run, "crash_safe", true);
+        json_set_text(field(run, "settings"), "commit", i % 2 ? "async" : "sync");
+    }
+    expect(
+        results,
+        ARGUMENTS(
+            "| slower | nothing |", "commit=async is faster: 23.0×",
+            "a power cut loses nothing with commit=sync, but recent commits with commit=async."));
+}
+
+static void different_cases_are_never_pooled_or_named_alike(void **state)
+{
+    (void)state;
+    json_t *results = made_up_results();
+    json_set_count(made_up_run(results, "caf?", 10, 1), "case", 0);
+    json_set_count(made_up_run(results, "caf?", 10, 2), "case", 1);
+    expect(results, ARGUMENTS("| caf? hailstone | 1 s |", "| caf? hailstone case=1 | 2 s |"));
+
+    results = made_up_results();
+    made_up_run(results, "a b", 10, 1);
+    made_up_run(results, "a\tb", 10, 2);
+    expect(results, ARGUMENTS("| a b | 1 s |", "| a b \\#2 | 2 s |"));
+}
+
+static void warnings_that_differ_only_in_figures_are_said_once(void **state)
+{
+    (void)state;
+    json_t *results = made_up_results();
+    made_up_set(made_up_run(results, "ext4", 10, 1), "warnings",
+                "[\"Others took 31% for 900 ms.\"]");
+    made_up_set(made_up_run(results, "ext4", 10, 1), "warnings", "[\"Others took 32% for 2 s.\"]");
+    made_up_set(made_up_run(results, "xfs", 10, 1), "warnings", "[\"Others took 40% for 1.5 s.\"]");
+    expect(
+        results,
+        ARGUMENTS("Warning (ext4): Others took 31% for 900 ms. Likewise, with other figures: xfs.",
+                  "!32%"));
 }
 
 static void a_hostile_label_stays_text(void **state)
@@ -204,7 +302,7 @@ static void a_hostile_label_stays_text(void **state)
     char *text = made_up_tables(results, TABLE_TEXT);
     char *html = made_up_tables(results, TABLE_HTML);
     assert_contains(text, "a|*b* <i> [2J");
-    assert_contains(html, "a|*b* &#60;i&#62; [2J");
+    assert_contains(html, "a|*b* &lt;i&gt; [2J");
     expect(results, ARGUMENTS("| a\\|\\*b\\* \\<i\\> \\[2J hailstone |"));
     free(text);
     free(html);
@@ -226,15 +324,13 @@ static void a_wide_table_is_folded_and_stays_aligned(void **state)
     table_print(table, out, TABLE_TEXT);
     assert_int_equal(fclose(out), 0);
 
-    struct text_list lines = {0};
-    text_list_split(&lines, text, '\n');
-    assert_int_equal(lines.count, 9);
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    assert_int_equal(g_strv_length(lines), 9);
     for (size_t i = 0; i < 3; i++) {
-        assert_int_equal(format_width(lines.items[i]), 76);
-        assert_int_equal(format_width(lines.items[4 + i]), 66);
+        assert_int_equal(format_width(lines[i]), 76);
+        assert_int_equal(format_width(lines[4 + i]), 66);
     }
     assert_int_equal(format_width("捌µ"), 3);
-    text_list_free(&lines);
     free(text);
 }
 
@@ -253,7 +349,12 @@ int main(void)
         cmocka_unit_test(other_workloads_are_shown_by_their_metrics),
         cmocka_unit_test(where_lower_is_better_the_lowest_wins),
         cmocka_unit_test(many_phases_are_summed_up),
-        cmocka_unit_test(an_interval_is_in_the_unit_of_its_median),
+        cmocka_unit_test(the_ends_of_an_interval_name_any_other_unit),
+        cmocka_unit_test(nothing_is_shown_that_the_runs_cannot_support),
+        cmocka_unit_test(latency_ranks_by_p99_and_zeros_get_no_table),
+        cmocka_unit_test(a_verdict_names_any_difference_in_what_a_crash_loses),
+        cmocka_unit_test(different_cases_are_never_pooled_or_named_alike),
+        cmocka_unit_test(warnings_that_differ_only_in_figures_are_said_once),
         cmocka_unit_test(a_hostile_label_stays_text),
         cmocka_unit_test(a_wide_table_is_folded_and_stays_aligned),
     };

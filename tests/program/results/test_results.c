@@ -7,7 +7,6 @@
 #include "tools/program/results/results.h"
 #include "workloads/support/file.h"
 #include "workloads/support/json.h"
-#include "workloads/support/memory.h"
 #include "workloads/support/random.h"
 
 #include <stdlib.h>
@@ -79,23 +78,22 @@ static void windows_files_read_the_same(void **state)
     json_t *expected = load_bytes(small_file, strlen(small_file), &why);
     assert_non_null(expected);
 
-    char *crlf = text_copy("\xEF\xBB\xBF");
+    g_autoptr(GString) crlf = g_string_new("\xEF\xBB\xBF");
     for (const char *c = small_file; *c; c++)
-        text_append(&crlf, "%s%c", *c == '\n' ? "\r" : "", *c);
+        g_string_append_printf(crlf, "%s%c", *c == '\n' ? "\r" : "", *c);
     unsigned char little[2 * sizeof small_file] = {0xFF, 0xFE};
     unsigned char big[2 * sizeof small_file] = {0xFE, 0xFF};
     for (size_t i = 0; small_file[i]; i++)
         little[2 + 2 * i] = big[3 + 2 * i] = (unsigned char)small_file[i];
 
     json_t *variants[] = {
-        load_bytes(crlf, strlen(crlf), &why), load_bytes(little, sizeof little, &why),
+        load_bytes(crlf->str, crlf->len, &why), load_bytes(little, sizeof little, &why),
         load_bytes(little + 2, sizeof little - 2, &why), load_bytes(big, sizeof big, &why)};
-    for (size_t i = 0; i < COUNT_OF(variants); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(variants); i++) {
         assert_true(json_equal(variants[i], expected));
         json_decref(variants[i]);
     }
     json_decref(expected);
-    free(crlf);
 }
 
 static void every_truncation_is_refused_by_name_and_line(void **state)
@@ -105,8 +103,8 @@ static void every_truncation_is_refused_by_name_and_line(void **state)
     int line = 1;
     for (size_t length = 0; length < strlen(small_file) - 1; length++) {
         assert_null(load_bytes(small_file, length, &why));
-        char *expected = text_format("given.json: line %d: the file %s", line,
-                                     length ? "ends too early" : "is empty");
+        char *expected = g_strdup_printf("given.json: line %d: the file %s", line,
+                                         length ? "ends too early" : "is empty");
         assert_contains(why.text, expected);
         free(expected);
         line += small_file[length] == '\n';
@@ -131,11 +129,11 @@ static void wrong_contents_are_refused_by_line(void **state)
         {"]}", "caf\xE9", "line 4: the text is not UTF-8"},
         {"[\n", "[7,\n", "line 3: expected an object"},
     };
-    for (size_t i = 0; i < COUNT_OF(edits); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(edits); i++) {
         struct failure why;
         const char *at = strstr(small_file, edits[i][0]);
-        char *text = text_format("%.*s%s%s", (int)(at - small_file), small_file, edits[i][1],
-                                 at + strlen(edits[i][0]));
+        char *text = g_strdup_printf("%.*s%s%s", (int)(at - small_file), small_file, edits[i][1],
+                                     at + strlen(edits[i][0]));
         assert_null(load_bytes(text, strlen(text), &why));
         assert_contains(why.text, edits[i][2]);
         free(text);
@@ -159,7 +157,7 @@ static void damage(json_t *node, struct random *random)
             continue;
         }
         json_t *value =
-            json_loads(values[random_below(random, COUNT_OF(values))], JSON_DECODE_ANY, NULL);
+            json_loads(values[random_below(random, G_N_ELEMENTS(values))], JSON_DECODE_ANY, NULL);
         if (member)
             json_object_iter_set_new(node, member, value);
         else
@@ -221,13 +219,13 @@ static void merging_pools_repeats_and_keeps_machines_apart(void **state)
     struct failure why;
     json_t *merged = results_load_merged(
         ARGUMENTS("monday", "tuesday", "upgraded", "elsewhere", "./monday"), 5, &why);
-    struct cases cases = cases_from(merged);
+    g_autoptr(GPtrArray) workloads = cases_by_workload(merged);
+    struct cases cases = *(struct cases *)workloads->pdata[0];
     assert_int_equal(cases.count, 3);
     assert_string_equal(cases.items[0].label, "alpha 6.1");
     assert_string_equal(cases.items[1].label, "alpha 6.8");
     assert_string_equal(cases.items[2].label, "beta");
     assert_int_equal(json_array_size(cases.items[0].scored), 4);
-    cases_free(&cases);
     json_decref(merged);
 
     assert_null(results_load_merged(ARGUMENTS("monday", "missing"), 2, &why));

@@ -2,7 +2,6 @@
 #include "tests/support/testing.h"
 
 #include "tools/program/stats/stats.h"
-#include "workloads/support/memory.h"
 #include "workloads/support/random.h"
 
 #include <math.h>
@@ -35,7 +34,7 @@ static void median_intervals_use_the_tabled_ranks(void **state)
     static const int table[][3] = {{6, 1, 6},   {8, 1, 8},   {9, 2, 8},    {12, 3, 10},
                                    {15, 4, 12}, {20, 6, 15}, {30, 10, 21}, {100, 40, 61}};
     double values[100];
-    for (size_t row = 0; row < COUNT_OF(table); row++) {
+    for (size_t row = 0; row < G_N_ELEMENTS(table); row++) {
         int count = table[row][0];
         for (int i = 0; i < count; i++)
             values[i] = count - i;
@@ -63,7 +62,7 @@ static void ratio_intervals_use_the_tabled_critical_values(void **state)
     (void)state;
     static const int table[][3] = {{4, 4, 0},    {3, 5, 0},   {5, 5, 2},     {6, 8, 8},
                                    {10, 10, 23}, {12, 7, 18}, {20, 20, 127}, {30, 30, 316}};
-    for (size_t row = 0; row < COUNT_OF(table); row++) {
+    for (size_t row = 0; row < G_N_ELEMENTS(table); row++) {
         int m = table[row][0];
         int n = table[row][1];
         /* The ratios of all pairs are then 1.01^k, for each k from 0 to m * n - 1. */
@@ -73,7 +72,7 @@ static void ratio_intervals_use_the_tabled_critical_values(void **state)
             values[i] = pow(1.01, i);
             baseline[i] = pow(1.01, -i * m);
         }
-        struct estimate ratio = stats_ratio(values, (size_t)m, baseline, (size_t)n);
+        struct estimate ratio = stats_ratio(values, (size_t)m, baseline, (size_t)n, 1);
         assert_near(ratio.low, pow(1.01, table[row][2]));
         assert_near(ratio.high, pow(1.01, m * n - 1 - table[row][2]));
     }
@@ -84,21 +83,41 @@ static void three_against_three_get_welchs_interval(void **state)
 {
     (void)state;
     struct estimate ratio =
-        stats_ratio((double[]){exp(3), exp(4), exp(5)}, 3, (double[]){1, exp(1), exp(2)}, 3);
+        stats_ratio((double[]){exp(3), exp(4), exp(5)}, 3, (double[]){1, exp(1), exp(2)}, 3, 1);
     assert_near(ratio.value, exp(3));
     assert_near(ratio.low, exp(3 - 2.7764 * sqrt(2.0 / 3)));
     assert_near(ratio.high, exp(3 + 2.7764 * sqrt(2.0 / 3)));
+}
+
+/* 25 comparisons leave a tail of 0.1%, where tables of t have 7.1732, and 5.8934 at five degrees.
+ */
+static void many_comparisons_widen_an_interval(void **state)
+{
+    (void)state;
+    struct estimate ratio =
+        stats_ratio((double[]){exp(3), exp(4), exp(5)}, 3, (double[]){1, exp(1), exp(2)}, 3, 25);
+    assert_near(ratio.low, exp(3 - 7.1732 * sqrt(2.0 / 3)));
+    const double alike[] = {1, 1}, spread[] = {1, 1, 1, M_E, M_E, M_E};
+    assert_near(stats_ratio(spread, 6, alike, 2, 25).high, exp(0.5 + 5.8934 * sqrt(0.05)));
+}
+
+static void a_wide_interval_does_not_show_cases_alike(void **state)
+{
+    (void)state;
+    assert_int_equal(stats_difference((struct estimate){1, 0.8, 1.2}), DIFFERENCE_UNCLEAR);
+    assert_int_equal(stats_difference((struct estimate){0.33, 0.1, 1.05}), DIFFERENCE_INCONCLUSIVE);
+    assert_int_equal(stats_difference((struct estimate){3, 0.95, 9}), DIFFERENCE_INCONCLUSIVE);
 }
 
 static void too_little_evidence_claims_nothing(void **state)
 {
     (void)state;
     const double slow[] = {1, 1, 1};
-    assert_int_equal(stats_difference(stats_ratio((double[]){100}, 1, slow, 3)),
+    assert_int_equal(stats_difference(stats_ratio((double[]){100}, 1, slow, 3, 1)),
                      DIFFERENCE_UNKNOWN);
-    assert_int_equal(stats_difference(stats_ratio(slow, 3, (double[]){0, 0}, 2)),
+    assert_int_equal(stats_difference(stats_ratio(slow, 3, (double[]){0, 0}, 2, 1)),
                      DIFFERENCE_UNKNOWN);
-    assert_int_equal(stats_difference(stats_ratio((double[]){1.001, 1.001}, 2, slow, 3)),
+    assert_int_equal(stats_difference(stats_ratio((double[]){1.001, 1.001}, 2, slow, 3, 1)),
                      DIFFERENCE_UNCLEAR);
 }
 
@@ -107,8 +126,8 @@ static void one_stalled_run_does_not_hide_a_difference(void **state)
     (void)state;
     const double fast[] = {100, 101, 99, 102, 98, 100, 1};
     const double slow[] = {50, 51, 49, 52, 48, 50, 50};
-    assert_int_equal(stats_difference(stats_ratio(fast, 7, slow, 7)), DIFFERENCE_HIGHER);
-    assert_int_equal(stats_difference(stats_ratio(slow, 7, fast, 7)), DIFFERENCE_LOWER);
+    assert_int_equal(stats_difference(stats_ratio(fast, 7, slow, 7, 1)), DIFFERENCE_HIGHER);
+    assert_int_equal(stats_difference(stats_ratio(slow, 7, fast, 7, 1)), DIFFERENCE_LOWER);
 }
 
 static void drift_doubles_an_interval_in_logarithms(void **state)
@@ -135,7 +154,7 @@ static void intervals_hold_the_truth_19_times_in_20(void **state)
     (void)state;
     static const size_t counts[] = {2, 3, 4, 5, 6, 10, 30};
     struct random random = random_seeded(1, 0);
-    for (size_t i = 0; i < COUNT_OF(counts); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(counts); i++) {
         size_t count = counts[i];
         int medians_held = 0;
         int ratios_held = 0;
@@ -146,7 +165,7 @@ static void intervals_hold_the_truth_19_times_in_20(void **state)
             simulate(&random, 10, a, count);
             simulate(&random, 20, b, count);
             struct estimate median = stats_median(a, count);
-            struct estimate ratio = stats_ratio(b, count, a, count);
+            struct estimate ratio = stats_ratio(b, count, a, count, 1);
             medians_held += median.low <= 10 && median.high >= 10;
             ratios_held += ratio.low <= 2 && ratio.high >= 2;
             slowdowns_found += stats_difference(ratio) == DIFFERENCE_HIGHER;
@@ -166,6 +185,8 @@ int main(void)
         cmocka_unit_test(three_values_get_students_interval),
         cmocka_unit_test(ratio_intervals_use_the_tabled_critical_values),
         cmocka_unit_test(three_against_three_get_welchs_interval),
+        cmocka_unit_test(many_comparisons_widen_an_interval),
+        cmocka_unit_test(a_wide_interval_does_not_show_cases_alike),
         cmocka_unit_test(too_little_evidence_claims_nothing),
         cmocka_unit_test(one_stalled_run_does_not_hide_a_difference),
         cmocka_unit_test(drift_doubles_an_interval_in_logarithms),

@@ -48,7 +48,8 @@ expect_json result/trace.perfetto.json '[.traceEvents[] | select(.ph == "X")] | 
     tail -n +2 result/trace.csv | wc -l)"
 
 # fio makes the same calls in the same order, after the one byte that gives the database its size.
-calls_of '^replay-' fio --name replay --ioengine psync --read_iolog result/trace.fio |
+calls_of '^replay-' fio --name replay --ioengine psync --fadvise_hint=random \
+    --read_iolog result/trace.fio |
     cut -d' ' -f2,4,5 | tail -n +2 >replayed
 awk -F, '$5 != "commit" && $6 ~ /database|journal/ { print $5, $8, $9 }' result/trace.csv |
     diff - replayed || fail "fio made other calls"

@@ -5,7 +5,9 @@
 #include "workloads/support/file.h"
 #include "workloads/support/json.h"
 
+#include <signal.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -90,11 +92,33 @@ static void exports_hold_each_event(void **state)
     trace_free(trace);
 }
 
+/* The limit holds the CSV of a thousand events, but not their JSON. */
+static void an_export_is_whole_or_absent(void **state)
+{
+    struct failure why;
+    struct trace *trace = trace_create(*state, &why);
+    for (uint64_t i = 0; i < 1000; i++)
+        emit(trace, STORE_IO_WRITE, i, 1);
+    struct rlimit usual;
+    assert_int_equal(getrlimit(RLIMIT_FSIZE, &usual), 0);
+    signal(SIGXFSZ, SIG_IGN);
+    assert_int_equal(setrlimit(RLIMIT_FSIZE, &(struct rlimit){100000, usual.rlim_max}), 0);
+    bool saved = trace_save(trace, "t", false, NULL, &why);
+    assert_int_equal(setrlimit(RLIMIT_FSIZE, &usual), 0);
+    assert_false(saved);
+    assert_contains(why.text, "t.perfetto.json: File too large");
+    g_autoptr(GDir) left = g_dir_open(".", 0, NULL);
+    assert_string_equal(g_dir_read_name(left), "t.csv");
+    assert_null(g_dir_read_name(left));
+    trace_free(trace);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         scratch_test(processes_record_more_than_the_ring_holds),
         scratch_test(exports_hold_each_event),
+        scratch_test(an_export_is_whole_or_absent),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

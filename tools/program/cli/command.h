@@ -9,6 +9,7 @@ enum exit_code {
     EXIT_OK = 0,
     EXIT_FAILED = 1,
     EXIT_USAGE = 2,
+    EXIT_INCONCLUSIVE = 3,
     EXIT_INTERRUPTED = 130,
 };
 

@@ -94,14 +94,13 @@ static bool supervise(struct subject *subject, struct failure *why)
 
 static bool time_recovery(struct subject *subject, struct failure *why)
 {
-    char *path = path_join(subject->config.directory, HAILSTONE_STORE_FILE);
+    g_autofree char *path = g_build_filename(subject->config.directory, HAILSTONE_STORE_FILE, NULL);
     hail_options options = hailstone_options(&subject->config.settings);
     hail_db *db = NULL;
     hail_error error;
     uint64_t start_ns = clock_now_ns();
     int status = hail_open(path, &options, &db, &error);
     subject->measurement.recovery_s = clock_seconds_since(start_ns);
-    free(path);
     if (status == HAIL_OK) {
         subject->measurement.recovery = hail_last_recovery(db);
         status = hail_close(db, NULL, &error);
@@ -152,11 +151,10 @@ bool experiment_run(struct classroom *classroom, const struct experiment *experi
     subject->seed = classroom->options->seed;
     show_progress(label);
 
-    char *directory = directory_create_fresh(classroom->workspace, "experiment-", why);
+    g_autofree char *directory = directory_create_fresh(classroom->workspace, "experiment-", why);
     bool ok =
         directory && run_in(directory, subject, classroom, why) && directory_remove(directory, why);
     *measurement = subject->measurement;
-    free(directory);
     shared_memory_release(subject, sizeof *subject);
     return ok;
 }

@@ -43,10 +43,9 @@ unsigned lesson_width(void)
 
 void lesson_say(const char *format, ...)
 {
-    char text[2048];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     terminal_wrap(stdout, text, 0, 0, lesson_width());
     putchar('\n');
@@ -87,7 +86,7 @@ static int parse_prediction(const char *text)
 /* Asks until the answer is a choice, a blank line or the end of the input. */
 static int ask_for_prediction(void)
 {
-    char *line = NULL;
+    g_autofree char *line = NULL;
     size_t capacity = 0;
     int prediction = NO_PREDICTION;
     while (prediction == NO_PREDICTION) {
@@ -103,7 +102,6 @@ static int ask_for_prediction(void)
         if (prediction == NO_PREDICTION)
             puts("That is not one of the choices.");
     }
-    free(line);
     return prediction;
 }
 
@@ -156,10 +154,9 @@ static bool make_picture_directory(struct classroom *classroom, struct failure *
         return true;
     if (!directory_create(options->out ? options->out : "results", why))
         return false;
-    char *prefix = text_format("lesson-%s-", classroom->lesson->command.name);
+    g_autofree char *prefix = g_strdup_printf("lesson-%s-", classroom->lesson->command.name);
     classroom->pictures =
-        options->out ? text_copy(options->out) : directory_create_fresh("results", prefix, why);
-    free(prefix);
+        options->out ? g_strdup(options->out) : directory_create_fresh("results", prefix, why);
     return classroom->pictures != NULL;
 }
 

@@ -56,12 +56,14 @@ uint64_t power_cut_lost(const struct scenario_report *report)
     return report->acknowledged > report->survived ? report->acknowledged - report->survived : 0;
 }
 
-/* Prints and frees the text. */
-static void tell(const char *label, char *text)
+PRINTF_LIKE(2) static void tell(const char *label, const char *format, ...)
 {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
     printf("  %-*s", LABEL_COLUMNS - 2, label);
     terminal_wrap(stdout, text, LABEL_COLUMNS, LABEL_COLUMNS, lesson_width());
-    free(text);
 }
 
 static void tell_writes(const struct scenario_report *report, hail_file_kind file,
@@ -72,78 +74,84 @@ static void tell_writes(const struct scenario_report *report, hail_file_kind fil
         if (report->events[i].action == SIM_WRITE && report->events[i].file == file)
             fates[report->events[i].fate]++;
     unsigned unsynced = fates[SIM_KEPT] + fates[SIM_DROPPED] + fates[SIM_TORN];
-    char *text = text_format("writes synced: %u; not synced: %u", fates[SIM_DONE], unsynced);
     if (unsynced > 0)
-        text_append(&text, ", of which the disk kept %u, dropped %u and tore %u", fates[SIM_KEPT],
-                    fates[SIM_DROPPED], fates[SIM_TORN]);
-    tell(label, text);
+        tell(label,
+             "writes synced: %u; not synced: %u, of which the disk kept %u, dropped %u and tore %u",
+             fates[SIM_DONE], unsynced, fates[SIM_KEPT], fates[SIM_DROPPED], fates[SIM_TORN]);
+    else
+        tell(label, "writes synced: %u; not synced: 0", fates[SIM_DONE]);
 }
 
 static void tell_torn(const struct scenario *scenario, const struct scenario_report *report)
 {
-    char *text = NULL;
+    g_autoptr(GString) text = g_string_new("");
     unsigned count = 0;
     for (size_t i = 0; i < report->first_recovery_event; i++) {
         const struct sim_event *write = &report->events[i];
         if (write->fate != SIM_TORN || ++count > TORN_WRITES_NAMED)
             continue;
-        text_append(&text, "%s", count > 1 ? "; " : "");
+        g_string_append_printf(text, "%s", count > 1 ? "; " : "");
         if (block_of(scenario, write) > 0)
-            text_append(&text, "block %" PRIu64, block_of(scenario, write));
+            g_string_append_printf(text, "block %" PRIu64, block_of(scenario, write));
         else
-            text_append(&text, "the %s", write->file == HAIL_FILE_JOURNAL ? "journal" : "header");
-        text_append(&text, " (%u of %u sectors arrived)", write->sectors_kept, write->sectors);
+            g_string_append_printf(text, "the %s",
+                                   write->file == HAIL_FILE_JOURNAL ? "journal" : "header");
+        g_string_append_printf(text, " (%u of %u sectors arrived)", write->sectors_kept,
+                               write->sectors);
     }
     if (count > TORN_WRITES_NAMED)
-        text_append(&text, "; and %u more", count - TORN_WRITES_NAMED);
-    tell("torn", text ? text : text_copy("nothing"));
+        g_string_append_printf(text, "; and %u more", count - TORN_WRITES_NAMED);
+    tell("torn", "%s", count ? text->str : "nothing");
 }
 
-static char *describe_recovery(const struct scenario_report *report)
+static void tell_recovery(const struct scenario_report *report)
 {
     const hail_recovery_report *recovery = &report->recovery;
     if (report->rolled_forward)
-        return text_format("the database refused to open, having no before-images. A backup was "
-                           "rolled forward instead, redoing %" PRIu64 " updates",
-                           recovery->transactions_redone);
-    if (report->open.code != HAIL_OK)
-        return text_copy("none is possible: the database refused to open, and has no journal");
-    if (!recovery->recovered)
-        return text_copy("none was needed: the database was not open for writing at that moment");
-    return text_format("on opening. It undid %" PRIu64 " blocks to the last epoch (%" PRIu64
-                       " had a bad checksum), and redid %" PRIu64 " updates",
-                       recovery->blocks_restored, recovery->torn_blocks_mended,
-                       recovery->transactions_redone);
+        tell("recovery",
+             "the database refused to open, having no before-images. A backup was "
+             "rolled forward instead, redoing %" PRIu64 " updates",
+             recovery->transactions_redone);
+    else if (report->open.code != HAIL_OK)
+        tell("recovery", "none is possible: the database refused to open, and has no journal");
+    else if (!recovery->recovered)
+        tell("recovery", "none was needed: the database was not open for writing at that moment");
+    else
+        tell("recovery",
+             "on opening. It undid %" PRIu64 " blocks to the last epoch (%" PRIu64
+             " had a bad checksum), and redid %" PRIu64 " updates",
+             recovery->blocks_restored, recovery->torn_blocks_mended,
+             recovery->transactions_redone);
 }
 
-static char *describe_loss(const struct scenario_report *report)
+static void tell_loss(const struct scenario_report *report)
 {
     if (!report->integ_clean)
-        return text_copy("everything, the data from before these updates too");
-    char *text = power_cut_lost(report) == 0
-                     ? text_copy("nothing that was acknowledged")
-                     : text_format("%" PRIu64 " of the acknowledged updates: the latest, and none "
-                                   "that was promised to be durable",
-                                   power_cut_lost(report));
-    text_append(&text, ". %" PRIu64 " survived, and integ is clean", report->survived);
-    return text;
+        tell("lost", "everything, the data from before these updates too");
+    else if (power_cut_lost(report) == 0)
+        tell("lost", "nothing that was acknowledged. %" PRIu64 " survived, and integ is clean",
+             report->survived);
+    else
+        tell("lost",
+             "%" PRIu64
+             " of the acknowledged updates: the latest, and none that was promised to be "
+             "durable. %" PRIu64 " survived, and integ is clean",
+             power_cut_lost(report), report->survived);
 }
 
 void power_cut_narrate(const struct scenario *scenario, const struct scenario_report *report)
 {
-    tell("power cut",
-         text_format("%s call %" PRIu64 " to the disk (--seed %" PRIu64 " --cut %" PRIu64 ")",
-                     report->struck ? "at" : "after the work, which never came to",
-                     report->fault_call, scenario->machine.seed, report->fault_call));
-    tell("acknowledged",
-         text_format("%" PRIu64 " of %" PRIu64 " updates begun, %" PRIu64 " of them as durable",
-                     report->acknowledged, report->issued, report->durable));
+    tell("power cut", "%s call %" PRIu64 " to the disk (--seed %" PRIu64 " --cut %" PRIu64 ")",
+         report->struck ? "at" : "after the work, which never came to", report->fault_call,
+         scenario->machine.seed, report->fault_call);
+    tell("acknowledged", "%" PRIu64 " of %" PRIu64 " updates begun, %" PRIu64 " of them as durable",
+         report->acknowledged, report->issued, report->durable);
     if (scenario->options.journal != HAIL_JOURNAL_OFF)
         tell_writes(report, HAIL_FILE_JOURNAL, "journal");
     tell_writes(report, HAIL_FILE_DATABASE, "database");
     tell_torn(scenario, report);
-    tell("recovery", describe_recovery(report));
-    tell("lost", describe_loss(report));
+    tell_recovery(report);
+    tell_loss(report);
     putchar('\n');
 }
 

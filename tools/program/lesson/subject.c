@@ -130,7 +130,7 @@ static bool count_cached_journal(struct subject *subject, struct failure *why)
     g_auto(GStrv) names = strv_new();
     bool ok = directory_list(directory, &names, why);
     for (size_t i = 0; ok && names[i]; i++) {
-        char *path = path_join(directory, names[i]);
+        char *path = g_build_filename(directory, names[i], NULL);
         int file = open(path, O_RDONLY | O_CLOEXEC);
         if (file >= 0) {
             subject->measurement.journal_cached_bytes += descriptor_cached_bytes(file);

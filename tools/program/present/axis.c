@@ -2,7 +2,6 @@
 #include "tools/program/present/axis.h"
 
 #include "tools/program/present/format.h"
-#include "workloads/support/memory.h"
 
 #include <math.h>
 #include <string.h>
@@ -33,18 +32,22 @@ static void add_tic(struct scale *scale, const struct axis *axis, double value)
     if (scale->count == AXIS_TICS_MAX)
         return;
     scale->tics[scale->count] = value;
-    scale->texts[scale->count++] =
-        value == 0 ? (struct formatted){"0"} : format_quantity(value, axis->unit);
+    snprintf(scale->texts[scale->count++].text, sizeof(struct formatted), "%s%.50s",
+             value < 0 ? "−" : "",
+             value == 0 ? "0" : format_quantity(fabs(value), axis->unit).text);
 }
 
-static struct scale linear_scale(const struct axis *axis, double most)
+static struct scale linear_scale(const struct axis *axis, double least, double most)
 {
-    double least_spacing = (most > 0 ? most : 1) / TICS_WANTED;
+    least = fmin(least, 0);
+    double least_spacing = (most > least ? most - least : 1) / TICS_WANTED;
     double spacing = *axis->unit == 'B' ? exp2(ceil(log2(fmax(least_spacing, 1))))
                                         : round_number(axis, step_at_least(axis, least_spacing));
+    if (*axis->unit == '%')
+        spacing = fmax(spacing, 1); /* shares are shown whole */
     int intervals = (int)fmin(fmax(1, ceil(most / spacing - 1e-9)), AXIS_TICS_MAX);
-    struct scale scale = {.low = 0, .high = spacing * intervals};
-    for (int i = 0; i <= intervals; i++)
+    struct scale scale = {.low = least, .high = spacing * intervals};
+    for (int i = (int)fmax(ceil(least / spacing), -AXIS_TICS_MAX); i <= intervals; i++)
         add_tic(&scale, axis, spacing * i);
     return scale;
 }
@@ -78,5 +81,6 @@ struct scale axis_scale(const struct axis *axis, double least, double most)
             .tics = {2, 10, 100, 1e3, 1e4, AXIS_MAXIMUM},
             .texts = {{"50%"}, {"90%"}, {"99%"}, {"99.9%"}, {"99.99%"}, {"maximum"}},
         };
-    return axis->logarithmic ? logarithmic_scale(axis, least, most) : linear_scale(axis, most);
+    return axis->logarithmic ? logarithmic_scale(axis, least, most)
+                             : linear_scale(axis, least, most);
 }

@@ -25,7 +25,7 @@ struct scale {
     struct formatted texts[AXIS_TICS_MAX];
 };
 
-/* Holds `least` to `most`. A linear scale starts at 0; a logarithmic one needs `least` above 0. */
+/* Holds `least` to `most`. A linear scale holds 0 too; a logarithmic one needs `least` above 0. */
 struct scale axis_scale(const struct axis *axis, double least, double most);
 
 #endif

@@ -1,4 +1,7 @@
-/* A chart of horizontal bars, drawn by plots/bars.gp. Bars with one name share a colour. */
+/*
+ * A chart of horizontal bars, drawn by plots/bars.gp. Each name has a colour of its own if there
+ * are colours enough, and otherwise each panel has.
+ */
 #ifndef TOOLS_PRESENT_BARS_H
 #define TOOLS_PRESENT_BARS_H
 
@@ -8,6 +11,9 @@
 struct bars;
 
 struct bars *bars_new(const char *directory, const char *name, const char *heading);
+
+/* See figure_foot. */
+void bars_foot(struct bars *bars, const char *text);
 
 /* Starts a panel, to the right of any earlier one. It must get at least one bar. */
 void bars_panel(struct bars *bars, const char *note);

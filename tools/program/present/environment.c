@@ -5,9 +5,6 @@
 #include "tools/program/results/field.h"
 #include "tools/program/results/identity.h"
 #include "workloads/support/json.h"
-#include "workloads/support/memory.h"
-
-#include <stdlib.h>
 
 enum fact_kind {
     PROPERTY, /* "yes" */
@@ -20,16 +17,28 @@ static char *fact_text(enum fact_kind kind, const char *key, const json_t *fact)
     if (kind == COUNTER)
         return format_whole(fact);
     if (kind == PROPERTY && json_is_boolean(fact))
-        return text_copy(json_is_true(fact) ? "yes" : "no");
+        return g_strdup(json_is_true(fact) ? "yes" : "no");
     return identity_value(key, fact);
 }
 
-/* A row for each fact and a column for each subject. Takes `subjects`: flat objects by name. */
-static void facts_table(struct page page, const char *title, enum fact_kind kind, json_t *subjects)
+static bool is_zero_everywhere(json_t *subjects, const char *key)
 {
-    struct table *table = table_new(title);
+    const char *name;
+    const json_t *facts;
+    json_object_foreach (subjects, name, facts)
+        if (json_number_value(json_object_get(facts, key)) != 0)
+            return false;
+    return true;
+}
+
+/* A row for each fact and a column for each subject. `subjects` holds flat objects by name. */
+static void facts_table(struct page page, const char *title, const char *remark,
+                        enum fact_kind kind, json_t *subjects)
+{
+    struct table *table = table_new(NULL);
+    table_title(table, "%s%s", title, remark);
     table_column(table, "fact", TABLE_LEFT);
-    json_t *keys = json_object();
+    json_auto_t *keys = json_object();
     const char *name;
     json_t *facts;
     json_object_foreach (subjects, name, facts) {
@@ -40,16 +49,15 @@ static void facts_table(struct page page, const char *title, enum fact_kind kind
     const char *key;
     const json_t *unused;
     json_object_foreach (keys, key, unused) {
+        if (kind == COUNTER && is_zero_everywhere(subjects, key))
+            continue;
         table_cell(table, "%s", key);
         json_object_foreach (subjects, name, facts) {
-            char *value = fact_text(kind, key, json_object_get(facts, key));
+            g_autofree char *value = fact_text(kind, key, json_object_get(facts, key));
             table_cell(table, "%s", value);
-            free(value);
         }
     }
     table_print(table, page.out, page.style);
-    json_decref(keys);
-    json_decref(subjects);
 }
 
 static void add_subject(json_t *subjects, const char *name, const json_t *facts)
@@ -60,10 +68,11 @@ static void add_subject(json_t *subjects, const char *name, const json_t *facts)
 
 static void add_origin(json_t *origins, const json_t *document, const json_t *run)
 {
-    static const char *const keys[] = {"command", "started", "version", "build_type", "compiler"};
+    static const char *const keys[] = {"command", "started",    "version",
+                                       "commit",  "build_type", "compiler"};
     const char *name = field(run, "source") ? field_text(run, "source") : "value";
     json_t *facts = json_child_object(origins, name);
-    for (size_t i = 0; i < COUNT_OF(keys); i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
         json_object_set(facts, keys[i], field_inherited(document, run, keys[i]));
     field_flatten(facts, "", field_inherited(document, run, "machine"));
 }
@@ -71,18 +80,18 @@ static void add_origin(json_t *origins, const json_t *document, const json_t *ru
 static void add_target(json_t *targets, const json_t *run, const json_t *target)
 {
     const char *host = field_text(run, "machine.hostname");
-    char *name = text_format("%s%s%s", host, *host ? " " : "",
-                             field_text(target, field(target, "label") ? "label" : "path"));
+    g_autofree char *name =
+        g_strdup_printf("%s%s%s", host, *host ? " " : "",
+                        field_text(target, field(target, "label") ? "label" : "path"));
     add_subject(targets, name, target);
-    free(name);
 }
 
 void section_environment(struct page page, const struct cases *cases)
 {
-    json_t *origins = json_object();
-    json_t *targets = json_object();
-    json_t *settings = json_object();
-    json_t *counters = json_object();
+    json_auto_t *origins = json_object();
+    json_auto_t *targets = json_object();
+    json_auto_t *settings = json_object();
+    json_auto_t *counters = json_object();
     FOR_EACH_CASE (item, cases) {
         size_t index;
         const json_t *run;
@@ -93,15 +102,12 @@ void section_environment(struct page page, const struct cases *cases)
         add_subject(settings, item->series_label, field(item->run, "settings"));
         json_object_set(json_object_get(settings, item->series_label), "engine_version",
                         field(item->run, "engine_version"));
-        if (case_is_headline(cases, item))
-            add_subject(counters, item->label, field(item->run, "counters"));
     }
-    facts_table(page, "Program and machine", PROPERTY, origins);
-    facts_table(page, "Filesystems and devices", PROPERTY, targets);
-    char *settings_title = text_format("Settings%s", typical_run_remark(cases));
-    char *counters_title = text_format("Counters%s", typical_run_remark(cases));
-    facts_table(page, settings_title, SETTING, settings);
-    facts_table(page, counters_title, COUNTER, counters);
-    free(counters_title);
-    free(settings_title);
+    FOR_EACH_CASE (item, cases->headline)
+        if (case_is_scored(item))
+            add_subject(counters, item->label, field(item->run, "counters"));
+    facts_table(page, "Program and machine", "", PROPERTY, origins);
+    facts_table(page, "Filesystems and devices", "", PROPERTY, targets);
+    facts_table(page, "Settings", typical_run_remark(cases), SETTING, settings);
+    facts_table(page, "Counters that are not zero", typical_run_remark(cases), COUNTER, counters);
 }

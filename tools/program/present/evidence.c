@@ -3,10 +3,8 @@
 
 #include "tools/program/present/format.h"
 #include "tools/program/results/field.h"
-#include "workloads/support/memory.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 const struct time_part time_parts[TIME_PART_COUNT] = {
     {"cpu", "CPU"},    {"read", "reads"}, {"write", "writes"},
@@ -22,12 +20,13 @@ bool time_split_of(const struct result_case *item, double percent[TIME_PART_COUN
     }
     for (size_t part = 0; part < TIME_PART_COUNT; part++)
         percent[part] *= 100 / total;
-    return total > 0 && json_array_size(item->scored) > 0;
+    return total > 0 && case_is_scored(item);
 }
 
 void section_time_split(struct page page, const struct cases *cases)
 {
-    struct table *table = table_new("Where the workers' time went");
+    struct table *table = table_new(NULL);
+    table_title(table, "Where the workers' time went%s", typical_run_remark(cases));
     table_column(table, "case", TABLE_LEFT);
     for (size_t part = 0; part < TIME_PART_COUNT; part++)
         table_column(table, time_parts[part].name, TABLE_RIGHT);
@@ -45,7 +44,7 @@ void section_time_split(struct page page, const struct cases *cases)
 
 const char *typical_run_remark(const struct cases *cases)
 {
-    return cases_are_repeated(cases) ? ", in the run with the median score" : "";
+    return cases->repeated ? ", in the run nearest the median" : "";
 }
 
 const struct percentile percentiles[PERCENTILE_COUNT] = {
@@ -61,21 +60,19 @@ double percentile_us(const json_t *latency, const struct percentile *percentile)
 
 void section_latency(struct page page, const struct cases *cases)
 {
-    char *title =
-        text_format("Latency of the operations that were timed%s", typical_run_remark(cases));
-    struct table *table = table_new(title);
-    free(title);
+    struct table *table = table_new(NULL);
+    table_title(table, "Latency of the operations that were timed%s", typical_run_remark(cases));
     table_column(table, "case", TABLE_LEFT);
     table_column(table, "operation", TABLE_LEFT);
     table_column(table, "timed", TABLE_RIGHT);
     for (size_t i = 0; i < PERCENTILE_COUNT; i++)
         table_column(table, percentiles[i].name, TABLE_RIGHT);
 
-    FOR_EACH_CASE (item, cases) {
+    FOR_EACH_CASE (item, cases->headline) {
         const char *operation;
         const json_t *latency;
         json_object_foreach (field(item->run, "latency_us"), operation, latency) {
-            if (!case_is_headline(cases, item) || !field(latency, "max"))
+            if (!case_is_scored(item) || !field(latency, "max"))
                 continue;
             table_cell(table, "%s", item->label);
             table_cell(table, "%s", operation);
@@ -91,12 +88,13 @@ void section_latency(struct page page, const struct cases *cases)
 static void medians_table(struct page page, const struct cases *cases, const char *title,
                           const struct metric *columns, size_t count)
 {
-    struct table *table = table_new(title);
+    struct table *table = table_new(NULL);
+    table_title(table, "%s%s", title, cases->repeated ? ": medians" : "");
     table_column(table, "case", TABLE_LEFT);
     for (size_t i = 0; i < count; i++)
         table_column(table, columns[i].name, TABLE_RIGHT);
     FOR_EACH_CASE (item, cases) {
-        if (json_array_size(item->scored) == 0)
+        if (!case_is_scored(item))
             continue;
         table_cell(table, "%s", item->label);
         for (size_t i = 0; i < count; i++)
@@ -125,7 +123,7 @@ void section_amplification(struct page page, const struct cases *cases)
         METRIC_FIELD("written to the device", "B", "system.device_write_bytes"),
         {.name = "per byte stored", .unit = "x", .derive = device_amplification},
     };
-    medians_table(page, cases, "Write amplification", columns, COUNT_OF(columns));
+    medians_table(page, cases, "Write amplification, with any load and the close", columns, G_N_ELEMENTS(columns));
 }
 
 void section_load(struct page page, const struct cases *cases)
@@ -142,5 +140,5 @@ void section_load(struct page page, const struct cases *cases)
         METRIC_FIELD("peak memory", "B", "memory.peak_bytes"),
     };
     medians_table(page, cases, "The machine and the device during the runs", columns,
-                  COUNT_OF(columns));
+                  G_N_ELEMENTS(columns));
 }

@@ -3,48 +3,33 @@
 
 #include "tools/program/build_info/resource.h"
 #include "tools/program/present/format.h"
+#include "tools/program/present/gnuplot.h"
 #include "tools/program/present/output.h"
 #include "workloads/support/file.h"
 #include "workloads/support/json.h"
-#include "workloads/support/memory.h"
-#include "workloads/support/subprocess.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 /* How every NAME.gp begins. */
 #define FIGURE_SIGNATURE "# Made by collatzbench."
+#define FOOT_PIXELS 26
 
 struct figure {
     char *directory;
     char *name;
     char *script;
-    json_t *variables; /* each a gnuplot literal, or an array of them */
-    struct output data;
-    bool in_block;
-    bool block_has_rows;
+    int width, height, foot_height;
+    json_t *variables; /* each a gnuplot expression, or an array of them */
+    GString *data;
+    bool block_is_empty;
 };
 
-/*
- * Within double quotes, gnuplot runs `commands`, expands @macros and interprets backslashes. An
- * octal escape is decoded after all that. With a leading zero it takes exactly four digits.
- */
 static json_t *text_literal(const char *text)
 {
-    char *plain = format_plain(text);
-    char *literal = text_copy("\"");
-    for (const char *c = plain; *c; c++)
-        if (strchr("\"'`\\@#", *c))
-            text_append(&literal, "\\%04o", (unsigned)*c);
-        else
-            text_append(&literal, "%c", *c);
-    text_append(&literal, "\"");
-    json_t *result = json_string(literal);
-    free(literal);
-    free(plain);
-    return result;
+    g_autofree char *literal = gnuplot_text(text);
+    return json_string(literal);
 }
 
 static json_t *number_literal(double value)
@@ -54,25 +39,26 @@ static json_t *number_literal(double value)
 
 struct figure *figure_new(const char *directory, const char *name, const char *script)
 {
-    struct figure *figure = memory_allocate(1, sizeof *figure);
-    figure->directory = text_copy(directory);
-    figure->name = text_copy(name);
-    figure->script = text_format("plots/%s.gp", script);
+    struct figure *figure = g_new0(struct figure, 1);
+    figure->directory = g_strdup(directory);
+    figure->name = g_strdup(name);
+    figure->script = g_strdup_printf("plots/%s.gp", script);
     figure->variables = json_object();
-    output_open(&figure->data);
-
-    char *data = text_format("%s.dat", name);
-    figure_text(figure, "name", name);
-    figure_text(figure, "data", data);
+    figure->data = g_string_new("");
     figure_size(figure, 960, 600);
-    free(data);
     return figure;
 }
 
 void figure_size(struct figure *figure, int width, int height)
 {
-    figure_number(figure, "width", width);
-    figure_number(figure, "height", height);
+    figure->width = width;
+    figure->height = height;
+}
+
+void figure_foot(struct figure *figure, const char *text)
+{
+    figure->foot_height = *text ? FOOT_PIXELS : 0;
+    figure_text(figure, "foot", text);
 }
 
 void figure_text(struct figure *figure, const char *variable, const char *text)
@@ -99,166 +85,145 @@ void figure_row(struct figure *figure, const double *values, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         if (isfinite(values[i]))
-            fprintf(figure->data.stream, "%.15g", values[i]);
+            g_string_append_printf(figure->data, "%.15g", values[i]);
         else
-            fputs("NaN", figure->data.stream);
-        fputc(i + 1 < count ? '\t' : '\n', figure->data.stream);
+            g_string_append(figure->data, "NaN");
+        g_string_append_c(figure->data, i + 1 < count ? '\t' : '\n');
     }
-    figure->in_block = figure->block_has_rows = true;
+    figure->block_is_empty = false;
 }
 
 /* gnuplot would not count an empty block, and every later one would get the wrong name. */
 static void finish_block(struct figure *figure)
 {
-    if (figure->in_block && !figure->block_has_rows)
+    if (figure->block_is_empty)
         FIGURE_ROW(figure, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN);
 }
 
 void figure_block(struct figure *figure, const char *title)
 {
     finish_block(figure);
-    char *plain = format_plain(title);
-    fprintf(figure->data.stream, "%s# %s\n", figure->in_block ? "\n\n" : "", plain);
-    free(plain);
-    figure->in_block = true;
-    figure->block_has_rows = false;
+    g_autofree char *plain = format_plain(title);
+    g_string_append_printf(figure->data, "%s# %s\n", figure->data->len ? "\n\n" : "", plain);
+    figure->block_is_empty = true;
 }
 
-static void print_variables(FILE *out, json_t *variables)
+static void append_variables(GString *script, json_t *variables)
 {
     const char *name;
     const json_t *value;
+    g_string_append_c(script, '\n');
     json_object_foreach (variables, name, value) {
         if (!json_is_array(value)) {
-            fprintf(out, "%s = %s\n", name, json_string_value(value));
+            g_string_append_printf(script, "%s = %s\n", name, json_string_value(value));
             continue;
         }
-        fprintf(out, "array %s[%zu] = [", name, json_array_size(value));
+        g_string_append_printf(script, "array %s[%zu] = [", name, json_array_size(value));
         for (size_t i = 0; i < json_array_size(value); i++)
-            fprintf(out, "%s%s", i == 0 ? "" : (i % 4 ? ", " : ", \\\n    "),
-                    json_string_value(json_array_get(value, i)));
-        fputs("]\n", out);
+            g_string_append_printf(script, "%s%s", i == 0 ? "" : (i % 4 ? ", " : ", \\\n    "),
+                                   json_string_value(json_array_get(value, i)));
+        g_string_append(script, "]\n");
     }
+}
+
+static bool append_part(GString *script, const char *name, struct failure *why)
+{
+    const struct resource *part = resource_find(name);
+    if (part)
+        g_string_append_printf(script, "\n%s", part->text);
+    return part || failed(why, "this program was built without %s", name);
 }
 
 static bool save_script(const struct figure *figure, const char *path, struct failure *why)
 {
-    const char *const parts[] = {"plots/terminal.gp", "plots/style.gp", figure->script};
-    struct output script;
-    output_open(&script);
-    fprintf(script.stream, FIGURE_SIGNATURE " To redraw it, in this directory: gnuplot %s.gp\n\n",
-            figure->name);
-    fputs("set encoding utf8\n", script.stream);
-    print_variables(script.stream, figure->variables);
-    for (size_t i = 0; i < COUNT_OF(parts); i++) {
-        const struct resource *part = resource_find(parts[i]);
-        if (!part) {
-            output_discard(&script);
-            return failed(why, "this program was built without %s", parts[i]);
-        }
-        fprintf(script.stream, "\n%s", part->text);
-    }
-    return output_save(&script, path, why);
+    g_autoptr(GString) script = g_string_new("");
+    g_string_printf(script,
+                    FIGURE_SIGNATURE " To redraw it, in this directory: gnuplot %s.gp\n\n"
+                                     "name = \"%s\"\ndata = name . \".dat\"\n"
+                                     "width = %d\nheight = %d\nfoot_height = %d.0\n",
+                    figure->name, figure->name, figure->width, figure->height + figure->foot_height,
+                    figure->foot_height);
+    if (!append_part(script, "plots/terminal.gp", why))
+        return false;
+    append_variables(script, figure->variables);
+    return append_part(script, "plots/style.gp", why) && append_part(script, figure->script, why) &&
+           file_replace(path, script->str, script->len, why);
 }
 
-static bool run_gnuplot(const struct figure *figure, struct failure *why)
+/* The script is signed, and vouches for the other files: it is written first and removed last. */
+static const char *const extensions[] = {"png", "svg", "dat", "gp"};
+
+static bool remove_files(const char *directory, const char *name, struct failure *why)
 {
-    char *program = subprocess_find("gnuplot");
-    if (!program)
-        return failed(why, "gnuplot is not installed, so no plots were drawn; install it "
-                           "(gnuplot-nox on Debian) and run `collatzbench plot` on the results");
-
-    /* A file name can be a command to gnuplot, so it works in the directory and sees only ours. */
-    char *script = text_format("%s.gp", figure->name);
-    struct subprocess gnuplot = {.arguments = ARGUMENTS(program, "--default-settings", script),
-                                 .directory = figure->directory,
-                                 .environment = ARGUMENTS("LC_ALL=C.UTF-8")};
-    bool drawn = subprocess_run(&gnuplot, why) || failed_while(why, "cannot draw %s", script);
-    free(script);
-    free(program);
-    return drawn;
-}
-
-enum {
-    SCRIPT,
-    DATA,
-    SVG,
-    PNG,
-    FILE_COUNT
-};
-
-static const char *const extensions[FILE_COUNT] = {"gp", "dat", "svg", "png"};
-
-/* The script is written first and is signed, so it vouches for the other three files. */
-static bool make_way(char *const paths[FILE_COUNT], struct failure *why)
-{
-    bool ours = output_is_signed(paths[SCRIPT], FIGURE_SIGNATURE);
-    for (int i = 0; i < FILE_COUNT; i++) {
-        if (!ours && path_exists(paths[i]))
-            return output_refuse(paths[i], why);
-        /* An old picture must not outlive its data, and gnuplot would follow a symlink. */
-        if (i >= SVG && unlink(paths[i]) != 0 && errno != ENOENT)
-            return failed_errno(why, "cannot replace %s", paths[i]);
+    g_autofree char *script = g_strdup_printf("%s/%s.gp", directory, name);
+    bool ours = output_is_signed(script, FIGURE_SIGNATURE);
+    for (size_t i = 0; i < G_N_ELEMENTS(extensions); i++) {
+        g_autofree char *path = g_strdup_printf("%s/%s.%s", directory, name, extensions[i]);
+        if (!ours && path_exists(path))
+            return output_refuse(path, why);
+        if (ours && unlink(path) != 0 && errno != ENOENT)
+            return failed_errno(why, "cannot remove %s", path);
     }
     return true;
 }
 
+static bool write_files(const struct figure *figure, struct failure *why)
+{
+    g_autofree char *script = g_strdup_printf("%s/%s.gp", figure->directory, figure->name);
+    g_autofree char *data = g_strdup_printf("%s/%s.dat", figure->directory, figure->name);
+    /* An old picture must not outlive its data. */
+    return remove_files(figure->directory, figure->name, why) && save_script(figure, script, why) &&
+           file_replace(data, figure->data->str, figure->data->len, why);
+}
+
 bool figure_draw(struct figure *figure, struct failure *why)
 {
-    char *paths[FILE_COUNT];
-    for (int i = 0; i < FILE_COUNT; i++)
-        paths[i] = text_format("%s/%s.%s", figure->directory, figure->name, extensions[i]);
-
     finish_block(figure);
-    bool written = make_way(paths, why) && save_script(figure, paths[SCRIPT], why) &&
-                   output_save(&figure->data, paths[DATA], why);
-    bool drawn = written && run_gnuplot(figure, why);
-    for (int i = SVG; written && !drawn && i <= PNG; i++)
-        (void)unlink(paths[i]); /* half a picture */
-
-    for (int i = 0; i < FILE_COUNT; i++)
-        free(paths[i]);
+    bool drawn = write_files(figure, why) && gnuplot_is_installed(why) &&
+                 gnuplot_draw(figure->directory, figure->name, why);
     figure_discard(figure);
     return drawn;
 }
 
 void figure_discard(struct figure *figure)
 {
-    output_discard(&figure->data);
+    g_string_free(figure->data, true);
     json_decref(figure->variables);
-    free(figure->script);
-    free(figure->name);
-    free(figure->directory);
-    free(figure);
+    g_free(figure->script);
+    g_free(figure->name);
+    g_free(figure->directory);
+    g_free(figure);
 }
 
-bool figures_list(const char *directory, struct text_list *names, struct failure *why)
+static int alphabetically(const void *a, const void *b)
 {
-    g_auto(GStrv) files = strv_new();
-    bool listed = directory_list(directory, &files, why);
-    for (size_t i = 0; files[i]; i++) {
-        char *file = files[i];
-        char *path = path_join(directory, file);
-        if (text_ends_with(file, ".gp") && output_is_signed(path, FIGURE_SIGNATURE)) {
-            *strrchr(file, '.') = '\0';
-            text_list_add(names, file);
-        }
-        free(path);
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+GPtrArray *figures_list(const char *directory, bool drawn_only)
+{
+    GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GDir) entries = g_dir_open(directory, 0, NULL);
+    for (const char *file; entries && (file = g_dir_read_name(entries));) {
+        if (!g_str_has_suffix(file, ".gp"))
+            continue;
+        g_autofree char *name = g_strndup(file, strlen(file) - strlen(".gp"));
+        g_autofree char *script = g_build_filename(directory, file, NULL);
+        g_autofree char *picture = g_strdup_printf("%s/%s.svg", directory, name);
+        if (output_is_signed(script, FIGURE_SIGNATURE) &&
+            (!drawn_only || g_file_test(picture, G_FILE_TEST_IS_REGULAR)))
+            g_ptr_array_add(names, g_steal_pointer(&name));
     }
-    return listed;
+    g_ptr_array_sort(names, alphabetically);
+    return names;
 }
 
-bool figures_remove(const char *directory, struct failure *why)
+bool figures_remove(const char *directory, const char *spared_prefix, struct failure *why)
 {
-    struct text_list names = {0};
-    bool removed = figures_list(directory, &names, why);
-    for (size_t i = 0; i < names.count; i++)
-        for (int file = FILE_COUNT - 1; removed && file >= SCRIPT; file--) { /* the voucher last */
-            char *path = text_format("%s/%s.%s", directory, names.items[i], extensions[file]);
-            if (unlink(path) != 0 && errno != ENOENT)
-                removed = failed_errno(why, "cannot remove %s", path);
-            free(path);
-        }
-    text_list_free(&names);
-    return removed;
+    g_autoptr(GPtrArray) names = figures_list(directory, false);
+    for (size_t i = 0; i < names->len; i++)
+        if (!g_str_has_prefix(names->pdata[i], spared_prefix) &&
+            !remove_files(directory, names->pdata[i], why))
+            return false;
+    return true;
 }

@@ -15,7 +15,6 @@
 #define TOOLS_PRESENT_FIGURE_H
 
 #include "workloads/support/failure.h"
-#include "workloads/support/text.h"
 
 #include <stddef.h>
 
@@ -26,6 +25,9 @@ struct figure *figure_new(const char *directory, const char *name, const char *s
 
 /* The picture's size in pixels, if 960 by 600 does not suit. */
 void figure_size(struct figure *figure, int width, int height);
+
+/* A line of warning below the picture, or "". The script leaves `foot_height` pixels for it. */
+void figure_foot(struct figure *figure, const char *text);
 
 /* Sets a variable of the script. */
 void figure_text(struct figure *figure, const char *variable, const char *text);
@@ -47,16 +49,17 @@ void figure_row(struct figure *figure, const double *values, size_t count);
  */
 void figure_block(struct figure *figure, const char *title);
 
-/* Writes the four files and frees the figure. Without gnuplot it writes two, and fails. */
+/* Writes the four files, each whole or not at all, and frees the figure. Without gnuplot it writes
+ * two, and fails. */
 bool figure_draw(struct figure *figure, struct failure *why);
 
 /* Frees a figure that turned out to have nothing to show. */
 void figure_discard(struct figure *figure);
 
-/* Adds the names of the figures that we made in a directory, drawn or not, in order. */
-bool figures_list(const char *directory, struct text_list *names, struct failure *why);
+/* The names of the figures that we made in a directory, in order. */
+GPtrArray *figures_list(const char *directory, bool drawn_only);
 
-/* Removes those figures, and no other file. */
-bool figures_remove(const char *directory, struct failure *why);
+/* Removes those figures, but for names with that prefix, and no other file. */
+bool figures_remove(const char *directory, const char *spared_prefix, struct failure *why);
 
 #endif

@@ -3,20 +3,22 @@
 
 #include "tools/program/results/identity.h"
 #include "workloads/support/json.h"
-#include "workloads/support/memory.h"
-#include "workloads/support/text.h"
 
-#include <locale.h>
+#include <glib.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
-#include <wchar.h>
 
 static struct formatted joined(const char *number, const char *suffix)
 {
     struct formatted result;
     snprintf(result.text, sizeof result.text, "%.40s%.12s", number, suffix);
     return result;
+}
+
+/* Three digits from 1 up, and two below, however small it is. */
+static int ratio_decimals(double ratio)
+{
+    return ratio > 0 ? (int)CLAMP((ratio < 1 ? 1 : 2) - floor(log10(ratio)), 0, 9) : 0;
 }
 
 struct formatted format_quantity(double value, const char *unit)
@@ -35,83 +37,91 @@ struct formatted format_quantity(double value, const char *unit)
                            : joined(format_count((uint64_t)llround(value)).text, " s");
     if ((strcmp(unit, "B") == 0 || strcmp(unit, "B/s") == 0) && countable)
         return joined(format_size((uint64_t)llround(value)).text, unit + 1);
+    if (strcmp(unit, "%") == 0 && value > 0 && value < 0.5)
+        return joined("<1", "%");
     if (strcmp(unit, "%") == 0 && countable)
         snprintf(result.text, sizeof result.text, "%.0f%%", value);
     else if (strcmp(unit, "x") == 0 && countable)
-        snprintf(result.text, sizeof result.text, "%.*f×",
-                 value >= 100 ? 0 : (value >= 10 ? 1 : (value >= 0.1 ? 2 : 3)), value);
+        snprintf(result.text, sizeof result.text, "%.*f×", ratio_decimals(value), value);
     else
         result = format_brief(value);
     return result;
 }
 
-/* The number that a formatted quantity shows, whatever its unit. */
-static double shown_number(const char *quantity)
+/* Where the unit of a formatted quantity begins. The k of 12.3k is part of the number. */
+static size_t number_length(const char *quantity)
 {
-    char digits[sizeof(struct formatted)] = "";
-    for (size_t length = 0; *quantity && strchr("0123456789.,", *quantity); quantity++)
-        if (*quantity != ',')
-            digits[length++] = *quantity;
-    return strtod(digits, NULL);
-}
-
-/* An end of an interval, bare, in the unit in which `value` is shown. */
-static struct formatted interval_end(double end, double value, const char *unit)
-{
-    struct formatted result = format_quantity(end, unit);
-    if (strcmp(unit, "x") == 0 || strcmp(unit, "%") == 0) {
-        result.text[strspn(result.text, "0123456789.")] = '\0';
-        return result;
-    }
-    double step = *unit == 'B' ? 1024 : 1000;
-    double shown = shown_number(format_quantity(value, unit).text);
-    if (shown > 0)
-        end /= pow(step, round(log(value / shown) / log(step)));
-    if (end >= 999.5 && end < 0x1p63)
-        return format_count((uint64_t)llround(end));
-    snprintf(result.text, sizeof result.text, "%.*g", end < 0.1 ? 2 : 3, end);
-    return result;
+    return strspn(quantity, "0123456789.,<e+-kMGTPE");
 }
 
 struct formatted format_estimate(struct estimate estimate, const char *unit)
 {
     struct formatted value = format_quantity(estimate.value, unit);
-    if (!isfinite(estimate.low) || !isfinite(estimate.high))
+    struct formatted low = format_quantity(estimate.low, unit);
+    struct formatted high = format_quantity(estimate.high, unit);
+    if (!*value.text || !*low.text || !*high.text)
         return value;
+
     struct formatted result;
-    snprintf(result.text, sizeof result.text, "%.16s (%.16s–%.16s)", value.text,
-             interval_end(estimate.low, estimate.value, unit).text,
-             interval_end(estimate.high, estimate.value, unit).text);
+    enum difference difference =
+        strcmp(unit, "x") == 0 ? stats_difference(estimate) : DIFFERENCE_UNKNOWN;
+    if (!stats_is_vague(estimate)) {
+        const char *shown_unit = value.text + number_length(value.text);
+        if (strcmp(low.text + number_length(low.text), shown_unit) == 0 &&
+            strcmp(high.text + number_length(high.text), shown_unit) == 0)
+            low.text[number_length(low.text)] = high.text[number_length(high.text)] = '\0';
+        snprintf(result.text, sizeof result.text, "%.16s (%.16s–%.16s)", value.text, low.text,
+                 high.text);
+    } else if (difference == DIFFERENCE_HIGHER) {
+        snprintf(result.text, sizeof result.text, "%.16s (at least %.16s)", value.text, low.text);
+    } else if (difference == DIFFERENCE_LOWER) {
+        snprintf(result.text, sizeof result.text, "%.16s (at most %.16s)", value.text, high.text);
+    } else {
+        snprintf(result.text, sizeof result.text, "%.16s (too noisy)", value.text);
+    }
     return result;
 }
 
 bool format_shows_unit(const char *unit)
 {
-    static const char *const in_the_value[] = {"", "s", "us", "B", "B/s", "%", "x"};
-    for (size_t i = 0; i < COUNT_OF(in_the_value); i++)
-        if (strcmp(unit, in_the_value[i]) == 0)
-            return true;
-    return false;
+    return g_strv_contains((const char *const[]){"", "s", "us", "B", "B/s", "%", "x", NULL}, unit);
 }
 
 char *format_heading(const char *name, const char *unit)
 {
     if (format_shows_unit(unit) || strcmp(name, unit) == 0)
-        return text_copy(name);
-    return text_format("%s (%s)", name, unit);
+        return g_strdup(name);
+    return g_strdup_printf("%s (%s)", name, unit);
+}
+
+char *format_metric(const struct metric *metric)
+{
+    bool is_latency = strcmp(metric->unit, "us") == 0 && g_str_has_suffix(metric->phase, "latency");
+    return g_strstrip(is_latency ? g_strjoin(" ", metric->name, metric->phase, NULL)
+                                 : g_strjoin(" ", metric->phase, metric->name, NULL));
+}
+
+char *format_names(const json_t *names, size_t most)
+{
+    GString *text = g_string_new("");
+    size_t count = json_array_size(names);
+    for (size_t i = 0; i < count && i < most; i++) {
+        const char *name = json_string_value(json_array_get(names, i));
+        g_string_append_printf(text, "%s%s", i ? "; " : "", name ? name : "");
+    }
+    if (count > most)
+        g_string_append_printf(text, " and %zu more", count - most);
+    return g_string_free(text, false);
 }
 
 char *format_whole(const json_t *value)
 {
-    char *digits = identity_value("", value);
-    size_t length = strlen(digits);
-    if (strspn(digits, "0123456789") < length)
-        return digits;
-    char *text = text_copy("");
-    for (size_t i = 0; i < length; i++)
-        text_append(&text, "%s%c", i > 0 && (length - i) % 3 == 0 ? "," : "", digits[i]);
-    free(digits);
-    return text;
+    g_autofree char *digits = identity_value("", value);
+    GString *text = g_string_new(digits);
+    if (strspn(digits, "0123456789") == text->len)
+        for (gssize place = (gssize)text->len - 3; place > 0; place -= 3)
+            g_string_insert_c(text, place, ',');
+    return g_string_free(text, false);
 }
 
 struct formatted format_published(const json_t *value)
@@ -134,6 +144,8 @@ const char *format_difference(struct estimate speedup, bool as_speed)
         return as_speed ? "slower" : "worse";
     case DIFFERENCE_UNCLEAR:
         return "no clear difference";
+    case DIFFERENCE_INCONCLUSIVE:
+        return "inconclusive";
     default:
         return "";
     }
@@ -141,75 +153,42 @@ const char *format_difference(struct estimate speedup, bool as_speed)
 
 char *format_plain(const char *text)
 {
-    json_t *valid = json_text(text);
-    char *plain = text_copy(valid ? json_string_value(valid) : "");
-    json_decref(valid);
-
-    char *to = plain;
-    for (const unsigned char *from = (const unsigned char *)plain; *from; from++) {
-        /* Terminals obey U+0080 to U+009F as they do ESC, and XML forbids U+FFFE and U+FFFF. */
-        size_t rest = from[0] == 0xC2 && from[1] < 0xA0                       ? 1
-                      : from[0] == 0xEF && from[1] == 0xBF && from[2] >= 0xBE ? 2
-                                                                              : 0;
-        bool control = rest || *from < ' ' || *from == 0x7F;
-        *to++ = (char)(control ? ' ' : *from);
-        from += rest;
+    json_auto_t *valid = json_text(text);
+    GString *plain = g_string_new("");
+    for (const char *c = json_string_value(valid); c && *c; c = g_utf8_next_char(c)) {
+        gunichar character = g_utf8_get_char(c);
+        bool forbidden_in_xml = character == 0xFFFE || character == 0xFFFF;
+        g_string_append_unichar(plain,
+                                g_unichar_iscntrl(character) || forbidden_in_xml ? ' ' : character);
     }
-    *to = '\0';
-    return plain;
+    return g_string_free(plain, false);
 }
 
-static const char *skip_characters(const char *text, size_t count)
+char *format_shortened(const char *text, size_t most, size_t number)
 {
-    for (; *text && count; count--)
-        do
-            text++;
-        while ((*text & 0xC0) == 0x80);
-    return text;
-}
-
-char *format_shortened(const char *text, size_t most)
-{
-    char *plain = format_plain(text);
-    size_t excess = 0;
-    for (const char *rest = skip_characters(plain, most); *rest; rest = skip_characters(rest, 1))
-        excess++;
-    if (!excess)
-        return plain;
-    const char *cut = skip_characters(plain, most / 3);
-    char *shortened =
-        text_format("%.*s…%s", (int)(cut - plain), plain, skip_characters(cut, excess + 1));
-    free(plain);
-    return shortened;
+    g_autofree char *plain = format_plain(text);
+    long excess = g_utf8_strlen(plain, -1) - (long)most;
+    if (excess <= 0)
+        return g_steal_pointer(&plain);
+    const char *cut = g_utf8_offset_to_pointer(plain, (long)most / 3);
+    return g_strdup_printf("%.*s…%s #%zu", (int)(cut - plain), plain,
+                           g_utf8_offset_to_pointer(cut, excess + 1), number);
 }
 
 size_t format_width(const char *text)
 {
-    /* Borrowed for this thread alone: the program itself stays in the C locale. */
-    static locale_t utf8;
-    if (!utf8)
-        utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
-    locale_t ours = uselocale(utf8);
-
+    g_autofree char *plain = format_plain(text);
     size_t width = 0;
-    for (; *text; text = skip_characters(text, 1)) {
-        wchar_t character = L'?';
-        mbstate_t state = {0};
-        (void)mbrtowc(&character, text, strnlen(text, 4), &state);
-        int columns = wcwidth(character);
-        width += columns < 0 ? 1 : (size_t)columns;
+    for (const char *c = plain; *c; c = g_utf8_next_char(c)) {
+        gunichar character = g_utf8_get_char(c);
+        width += g_unichar_iszerowidth(character) ? 0 : 1 + !!g_unichar_iswide(character);
     }
-    uselocale(ours);
     return width;
 }
 
 void format_html(FILE *out, const char *text)
 {
-    char *plain = format_plain(text);
-    for (const char *c = plain; *c; c++)
-        if (strchr("&<>\"'", *c))
-            fprintf(out, "&#%d;", *c);
-        else
-            fputc(*c, out);
-    free(plain);
+    g_autofree char *plain = format_plain(text);
+    g_autofree char *escaped = g_markup_escape_text(plain, -1);
+    fputs(escaped, out);
 }

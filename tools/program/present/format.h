@@ -2,6 +2,7 @@
 #ifndef TOOLS_PRESENT_FORMAT_H
 #define TOOLS_PRESENT_FORMAT_H
 
+#include "tools/program/results/metric.h"
 #include "tools/program/stats/stats.h"
 #include "workloads/support/number.h"
 
@@ -12,7 +13,10 @@
  * NaN is "". */
 struct formatted format_quantity(double value, const char *unit);
 
-/* "12.3 s (11.9–13.0)", or just "12.3 s" if there is no interval. */
+/*
+ * "12.3 s (11.9–13)", or just "12.3 s" if there is no interval. Ends in another unit name it, and
+ * an interval too wide to tell anything is "(too noisy)".
+ */
 struct formatted format_estimate(struct estimate estimate, const char *unit);
 
 /* Whether a formatted quantity tells its unit, as it does for "s" but not for "tx/s". */
@@ -20,6 +24,12 @@ bool format_shows_unit(const char *unit);
 
 /* A metric's name, with the unit if its values will not show it: "rate (tx/s)". Allocated. */
 char *format_heading(const char *name, const char *unit);
+
+/* A metric with its phase, for a sentence: "read throughput", "p99 latency". Allocated. */
+char *format_metric(const struct metric *metric);
+
+/* The first `most` of an array of strings, and how many more there are. Allocated. */
+char *format_names(const json_t *names, size_t most);
 
 /* Every digit, in threes. The value may be a string, being too large for JSON. Allocated. */
 char *format_whole(const json_t *value);
@@ -33,8 +43,11 @@ const char *format_difference(struct estimate speedup, bool as_speed);
 /* A copy in valid UTF-8 on one line, without control characters. */
 char *format_plain(const char *text);
 
-/* As format_plain, with the middle left out if it has more than `most` characters. */
-char *format_shortened(const char *text, size_t most);
+/*
+ * As format_plain, with the middle left out if it has more than `most` characters. The middle may
+ * be what set it apart, so `number` is then added.
+ */
+char *format_shortened(const char *text, size_t most, size_t number);
 
 /* The terminal columns that UTF-8 text takes. */
 size_t format_width(const char *text);

@@ -4,89 +4,129 @@
 #include "tools/program/present/figure.h"
 #include "tools/program/present/format.h"
 #include "tools/program/results/field.h"
-#include "workloads/support/json.h"
-#include "workloads/support/memory.h"
-#include "workloads/support/text.h"
 
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
-#define LABEL_CHARACTERS_MAX 64
+#define LABEL_CHARACTERS_MAX 72
 #define KEY_CHARACTER_PIXELS 9.5
 #define KEY_SAMPLE_PIXELS 70
 #define KEY_ROW_PIXELS 24
 #define SHAPES_PER_LINE 12 /* more points than this get a shape only now and then */
+#define LINES_MAX 35       /* of a panel: as many as plots/style.gp has colours and dashes for */
+#define BANDS_MAX 200
 
 struct point {
     double x;
     struct estimate y;
 };
 
+/* A stretch of x; a mark has no name and no length. */
+struct band {
+    double from, to;
+    const char *name;
+};
+
 struct line {
     char *label;
-    size_t panel;
-    struct point *points;
-    size_t count;
-    json_t *marks;
+    size_t style;
+    GArray *points, *bands;
+};
+
+struct panel {
+    char *note;
+    GPtrArray *lines;
+    GHashTable *by_label;
 };
 
 struct lines {
     char *heading;
     struct axis x, y;
     bool tics_at_points;
-    struct text_list notes; /* one for each panel */
-    struct line *items;
-    size_t count;
+    GPtrArray *panels;
+    json_t *labels; /* numbered, for their styles */
+    struct line *latest;
 };
+
+static void line_free(void *data)
+{
+    struct line *line = data;
+    g_array_unref(line->points);
+    g_array_unref(line->bands);
+    g_free(line->label);
+    g_free(line);
+}
+
+static void panel_free(void *data)
+{
+    struct panel *panel = data;
+    g_ptr_array_unref(panel->lines);
+    g_hash_table_unref(panel->by_label);
+    g_free(panel->note);
+    g_free(panel);
+}
 
 struct lines *lines_new(const char *heading, struct axis x, struct axis y)
 {
-    struct lines *lines = memory_allocate(1, sizeof *lines);
-    *lines = (struct lines){.heading = text_copy(heading), .x = x, .y = y};
+    struct lines *lines = g_new(struct lines, 1);
+    *lines = (struct lines){.heading = g_strdup(heading),
+                            .x = x,
+                            .y = y,
+                            .panels = g_ptr_array_new_with_free_func(panel_free),
+                            .labels = json_object()};
     return lines;
 }
 
 void lines_panel(struct lines *lines, const char *note)
 {
-    text_list_add(&lines->notes, note);
+    struct panel *panel = g_new(struct panel, 1);
+    *panel = (struct panel){g_strdup(note), g_ptr_array_new_with_free_func(line_free),
+                            g_hash_table_new(g_str_hash, g_str_equal)};
+    g_ptr_array_add(lines->panels, panel);
 }
 
 void lines_extend_note(struct lines *lines, const char *words)
 {
-    text_append(&lines->notes.items[lines->notes.count - 1], "%s", words);
+    struct panel *panel = lines->panels->pdata[lines->panels->len - 1];
+    g_autofree char *note = panel->note;
+    panel->note = g_strconcat(note, words, NULL);
 }
 
 void lines_line(struct lines *lines, const char *label)
 {
-    lines->items = memory_resize(lines->items, lines->count + 1, sizeof *lines->items);
-    lines->items[lines->count++] = (struct line){
-        .label = text_copy(label), .panel = lines->notes.count - 1, .marks = json_array()};
+    struct panel *panel = lines->panels->pdata[lines->panels->len - 1];
+    lines->latest = g_hash_table_lookup(panel->by_label, label);
+    if (lines->latest)
+        return;
+    lines->latest = g_new(struct line, 1);
+    *lines->latest = (struct line){g_strdup(label), field_number_key(lines->labels, label) + 1,
+                                   g_array_new(false, false, sizeof(struct point)),
+                                   g_array_new(false, false, sizeof(struct band))};
+    g_ptr_array_add(panel->lines, lines->latest);
+    g_hash_table_insert(panel->by_label, lines->latest->label, lines->latest);
 }
 
 static bool fits(const struct axis *axis, double value)
 {
-    return value < 1e100 && (axis->logarithmic ? value > 1e-100 : value >= 0);
+    return axis->logarithmic ? value > 1e-100 && value < 1e100 : fabs(value) < 1e100;
 }
 
 void lines_point(struct lines *lines, double x, struct estimate y)
 {
-    if (!fits(&lines->x, x) || !fits(&lines->y, y.value))
-        return;
     if (!fits(&lines->y, y.low) || !fits(&lines->y, y.high))
         y.low = y.high = NAN;
+    if (fits(&lines->x, x) && fits(&lines->y, y.value))
+        g_array_append_vals(lines->latest->points, &(struct point){x, y}, 1);
+}
 
-    struct line *line = &lines->items[lines->count - 1];
-    line->points = memory_resize(line->points, line->count + 1, sizeof *line->points);
-    size_t place = line->count++;
-    for (; place > 0 && line->points[place - 1].x > x; place--)
-        line->points[place] = line->points[place - 1];
-    line->points[place] = (struct point){x, y};
+void lines_band(struct lines *lines, double from, double to, const char *name)
+{
+    if (fits(&lines->x, from) && fits(&lines->x, to))
+        g_array_append_vals(lines->latest->bands, &(struct band){from, to, name}, 1);
 }
 
 void lines_mark(struct lines *lines, double x)
 {
-    json_array_append_new(lines->items[lines->count - 1].marks, json_real(x));
+    lines_band(lines, x, x, NULL);
 }
 
 void lines_tics_at_points(struct lines *lines)
@@ -94,9 +134,36 @@ void lines_tics_at_points(struct lines *lines)
     lines->tics_at_points = true;
 }
 
+static int left_to_right(const void *left, const void *right)
+{
+    const struct point *a = left, *b = right;
+    return (a->x > b->x) - (a->x < b->x);
+}
+
+/* Leaves only what will be drawn, and says so if that is not all. Returns whether any is left. */
+static bool tidy_panel(struct panel *panel)
+{
+    GPtrArray *kept = g_ptr_array_new_with_free_func(line_free);
+    size_t drawable = 0;
+    for (size_t i = 0; i < panel->lines->len; i++) {
+        struct line *line = panel->lines->pdata[i];
+        g_array_sort(line->points, left_to_right);
+        if (line->points->len > 0 && ++drawable <= LINES_MAX)
+            g_ptr_array_add(kept, line);
+        else
+            line_free(line);
+    }
+    g_free(g_ptr_array_free(panel->lines, false));
+    panel->lines = kept;
+    if (drawable > LINES_MAX) {
+        g_autofree char *note = panel->note;
+        panel->note = g_strdup_printf("%s; the first %d of %zu lines", note, LINES_MAX, drawable);
+    }
+    return drawable > 0;
+}
+
 /* What one panel holds. */
 struct extent {
-    size_t line_count;
     size_t widest_label;
     double least_x, most_x, least_y, most_y;
     struct scale at_points;
@@ -113,29 +180,25 @@ static void add_point_tic(struct scale *scale, const struct axis *axis, double x
     }
 }
 
-static struct extent extent_of(const struct lines *lines, size_t panel)
+static void extend(struct extent *extent, const struct lines *lines, const struct line *line)
 {
-    struct extent extent = {.least_x = INFINITY, .least_y = INFINITY};
-    for (const struct line *line = lines->items; line != END_OF(lines->items, lines->count);
-         line++) {
-        if (line->panel != panel || line->count == 0)
-            continue;
-        extent.line_count++;
-        size_t width = (size_t)fmin((double)format_width(line->label), LABEL_CHARACTERS_MAX);
-        extent.widest_label = width > extent.widest_label ? width : extent.widest_label;
-        for (const struct point *point = line->points; point != END_OF(line->points, line->count);
-             point++) {
-            extent.least_x = fmin(extent.least_x, point->x);
-            extent.most_x = fmax(extent.most_x, point->x);
-            /* Two repeats can give an interval so wide that it would flatten all the lines. */
-            double low = fmax(fmin(point->y.low, point->y.value), point->y.value / 3);
-            double high = fmin(fmax(point->y.high, point->y.value), point->y.value * 3);
-            extent.least_y = fmin(extent.least_y, low);
-            extent.most_y = fmax(extent.most_y, high);
-            add_point_tic(&extent.at_points, &lines->x, point->x);
-        }
+    extent->widest_label =
+        MAX(extent->widest_label, MIN(format_width(line->label), LABEL_CHARACTERS_MAX));
+    for (size_t i = 0; i < line->points->len; i++) {
+        const struct point *point = &g_array_index(line->points, struct point, i);
+        extent->least_x = fmin(extent->least_x, point->x);
+        extent->most_x = fmax(extent->most_x, point->x);
+        /* Two repeats can give an interval so wide that it would flatten all the lines. */
+        extent->least_y =
+            fmin(extent->least_y, fmax(fmin(point->y.low, point->y.value), point->y.value / 3));
+        extent->most_y =
+            fmax(extent->most_y, fmin(fmax(point->y.high, point->y.value), point->y.value * 3));
+        add_point_tic(&extent->at_points, &lines->x, point->x);
     }
-    return extent;
+    for (size_t i = 0; i < line->bands->len; i++) {
+        extent->least_x = fmin(extent->least_x, g_array_index(line->bands, struct band, i).from);
+        extent->most_x = fmax(extent->most_x, g_array_index(line->bands, struct band, i).to);
+    }
 }
 
 /* `names` are the script's arrays of low ends, high ends, tics, their texts and their panels. */
@@ -146,11 +209,10 @@ static void give_scale(struct figure *figure, const char *const names[5], const 
     figure_append_number(figure, names[1], scale->high);
     for (size_t i = 0; i < scale->count; i++) {
         const char *text = scale->texts[i].text;
-        char *format = text_format("%s%s", text, text_ends_with(text, "%") ? "%" : "");
+        g_autofree char *format = g_strconcat(text, g_str_has_suffix(text, "%") ? "%" : "", NULL);
         figure_append_number(figure, names[2], scale->tics[i]);
         figure_append_text(figure, names[3], format);
         figure_append_number(figure, names[4], (double)panel);
-        free(format);
     }
 }
 
@@ -171,91 +233,100 @@ static void give_scales(struct figure *figure, const struct lines *lines, struct
     give_scale(figure, y_names, &y, panel);
 }
 
-static void give_line(struct figure *figure, const struct line *line, json_t *labels, size_t panel)
+static void give_line(struct figure *figure, const struct line *line)
 {
-    json_t *label = json_text(line->label);
-    double style = (double)(field_intern(labels, label) % 128 + 1);
-    json_decref(label);
-
-    char *shortened = format_shortened(line->label, LABEL_CHARACTERS_MAX);
+    g_autofree char *shortened = format_shortened(line->label, LABEL_CHARACTERS_MAX, line->style);
     figure_append_text(figure, "label", shortened);
-    free(shortened);
-    figure_append_number(figure, "style", style);
-    figure_append_number(figure, "shape_every",
-                         fmax(1, floor((double)line->count / SHAPES_PER_LINE)));
+    figure_append_number(figure, "style", (double)((line->style - 1) % 128 + 1));
+    figure_append_number(figure, "shape_every", MAX(1, line->points->len / SHAPES_PER_LINE));
     figure_block(figure, line->label);
-    for (const struct point *point = line->points; point != END_OF(line->points, line->count);
-         point++)
+    for (size_t i = 0; i < line->points->len; i++) {
+        const struct point *point = &g_array_index(line->points, struct point, i);
         FIGURE_ROW(figure, point->x, point->y.value, point->y.low, point->y.high);
-
-    for (size_t i = 0; i < json_array_size(line->marks); i++) {
-        figure_append_number(figure, "mark", json_number_value(json_array_get(line->marks, i)));
-        figure_append_number(figure, "mark_style", style);
-        figure_append_number(figure, "mark_panel", (double)panel);
     }
 }
 
-/* Returns the number of panels that have something to show. */
-static size_t give_panels(struct figure *figure, const struct lines *lines)
+/* Each name is written once, on its widest band. */
+static void give_bands(struct figure *figure, const struct panel *panel)
 {
-    size_t panels = 0;
-    for (size_t i = 0; i < lines->notes.count; i++)
-        panels += extent_of(lines, i).line_count > 0;
-    int panel_pixels = panels > 1 ? 680 : 960;
+    g_autoptr(GHashTable) widest = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GPtrArray) drawn = g_ptr_array_new();
+    size_t marks = 0;
+    figure_block(figure, "marks: x and style");
+    for (size_t i = 0; i < panel->lines->len; i++) {
+        const struct line *line = panel->lines->pdata[i];
+        for (size_t j = 0; j < line->bands->len; j++) {
+            struct band *band = &g_array_index(line->bands, struct band, j);
+            if (!band->name) {
+                FIGURE_ROW(figure, band->from, (double)line->style);
+                marks++;
+            } else if (drawn->len < BANDS_MAX) {
+                g_ptr_array_add(drawn, band);
+                figure_append_number(figure, "band_style", (double)line->style);
+                const struct band *rival = g_hash_table_lookup(widest, band->name);
+                if (!rival || band->to - band->from > rival->to - rival->from)
+                    g_hash_table_insert(widest, (void *)band->name, band);
+            }
+        }
+    }
+    figure_number(figure, "marks", (double)marks);
+    for (size_t i = 0; i < drawn->len; i++) {
+        const struct band *band = drawn->pdata[i];
+        figure_append_number(figure, "band_from", band->from);
+        figure_append_number(figure, "band_to", band->to);
+        figure_append_text(figure, "band_name",
+                           g_hash_table_lookup(widest, band->name) == band ? band->name : "");
+    }
+}
 
-    json_t *labels = json_array();
-    size_t panel = 0;
-    size_t lines_given = 0;
+static void give_panels(struct figure *figure, const struct lines *lines)
+{
+    int panel_pixels = lines->panels->len > 1 ? 680 : 960;
+    double lines_given = 0;
     double key_rows = 1;
-    for (size_t i = 0; i < lines->notes.count; i++) {
-        struct extent extent = extent_of(lines, i);
-        if (extent.line_count == 0)
-            continue;
-        figure_append_text(figure, "note", lines->notes.items[i]);
-        give_scales(figure, lines, &extent, ++panel);
-        figure_append_number(figure, "first_line", (double)lines_given + 1);
-        lines_given += extent.line_count;
-        figure_append_number(figure, "last_line", (double)lines_given);
-        for (const struct line *line = lines->items; line != END_OF(lines->items, lines->count);
-             line++)
-            if (line->panel == i && line->count > 0)
-                give_line(figure, line, labels, panel);
+    for (size_t number = 1; number <= lines->panels->len; number++) {
+        const struct panel *panel = lines->panels->pdata[number - 1];
+        struct extent extent = {.least_x = INFINITY, .least_y = INFINITY};
+        for (size_t i = 0; i < panel->lines->len; i++) {
+            extend(&extent, lines, panel->lines->pdata[i]);
+            give_line(figure, panel->lines->pdata[i]);
+        }
+        figure_append_text(figure, "note", panel->note);
+        give_scales(figure, lines, &extent, number);
+        figure_append_number(figure, "first_line", lines_given + 1);
+        lines_given += panel->lines->len;
+        figure_append_number(figure, "last_line", lines_given);
 
         double entry = KEY_SAMPLE_PIXELS + KEY_CHARACTER_PIXELS * (double)extent.widest_label;
-        double columns = fmax(1, floor(panel_pixels / entry));
-        key_rows = fmax(key_rows, ceil((double)extent.line_count / columns));
+        key_rows = fmax(key_rows, ceil(panel->lines->len / fmax(1, floor(panel_pixels / entry))));
     }
-    json_decref(labels);
+    give_bands(figure, lines->panels->pdata[0]);
     figure_number(figure, "key_rows", key_rows);
-    figure_size(figure, panel_pixels * (int)panels, 580 + KEY_ROW_PIXELS * (int)key_rows);
-    return panels;
+    figure_size(figure, panel_pixels * (int)lines->panels->len,
+                580 + KEY_ROW_PIXELS * (int)key_rows);
 }
 
-static void lines_free(struct lines *lines)
+bool lines_draw(struct lines *lines, const char *directory, const char *name, const char *foot,
+                struct failure *why)
 {
-    for (size_t i = 0; i < lines->count; i++) {
-        free(lines->items[i].label);
-        free(lines->items[i].points);
-        json_decref(lines->items[i].marks);
+    for (guint i = lines->panels->len; i-- > 0;)
+        if (!tidy_panel(lines->panels->pdata[i]))
+            g_ptr_array_remove_index(lines->panels, i);
+    bool drawn = true;
+    if (lines->panels->len > 0) {
+        struct figure *figure = figure_new(directory, name, "lines");
+        figure_text(figure, "heading", lines->heading);
+        figure_foot(figure, foot);
+        figure_text(figure, "x_label", lines->x.label);
+        figure_text(figure, "y_label", lines->y.label);
+        figure_number(figure, "x_log", lines->x.logarithmic);
+        figure_number(figure, "y_log", lines->y.logarithmic);
+        give_panels(figure, lines);
+        drawn = figure_draw(figure, why);
     }
-    text_list_free(&lines->notes);
-    free(lines->items);
-    free(lines->heading);
-    free(lines);
-}
-
-bool lines_draw(struct lines *lines, const char *directory, const char *name, struct failure *why)
-{
-    struct figure *figure = figure_new(directory, name, "lines");
-    figure_text(figure, "heading", lines->heading);
-    figure_text(figure, "x_label", lines->x.label);
-    figure_text(figure, "y_label", lines->y.label);
-    figure_number(figure, "x_log", lines->x.logarithmic);
-    figure_number(figure, "y_log", lines->y.logarithmic);
-    size_t panels = give_panels(figure, lines);
-    lines_free(lines);
-    if (panels > 0)
-        return figure_draw(figure, why);
-    figure_discard(figure);
-    return true;
+    g_ptr_array_unref(lines->panels);
+    json_decref(lines->labels);
+    g_free(lines->heading);
+    g_free(lines);
+    return drawn;
 }

@@ -10,7 +10,10 @@ struct lines;
 /* The axes' strings must last until the chart is drawn. */
 struct lines *lines_new(const char *heading, struct axis x, struct axis y);
 
-/* Each of these adds to the latest of the one before. Empty lines and panels are left out. */
+/*
+ * Each of these adds to the latest of the one before. A label that the panel has already goes on
+ * with that line. Empty lines and panels are left out.
+ */
 void lines_panel(struct lines *lines, const char *note);
 void lines_line(struct lines *lines, const char *label);
 void lines_point(struct lines *lines, double x, struct estimate y);
@@ -18,13 +21,18 @@ void lines_point(struct lines *lines, double x, struct estimate y);
 /* Adds words to the latest panel's note. */
 void lines_extend_note(struct lines *lines, const char *words);
 
-/* Marks a moment, such as an epoch, in the latest line's colour. */
+/*
+ * In the first panel, and in the latest line's colour: mark a moment, such as an epoch, or shade a
+ * stretch, such as the load. `name` must last until the chart is drawn.
+ */
 void lines_mark(struct lines *lines, double x);
+void lines_band(struct lines *lines, double from, double to, const char *name);
 
 /* Puts tics at the points' own x, for a setting that takes few values. */
 void lines_tics_at_points(struct lines *lines);
 
-/* Frees the chart. Draws nothing, and succeeds, if it has no point. */
-bool lines_draw(struct lines *lines, const char *directory, const char *name, struct failure *why);
+/* Frees the chart. Draws nothing, and succeeds, if it has no point. For `foot`, see figure.h. */
+bool lines_draw(struct lines *lines, const char *directory, const char *name, const char *foot,
+                struct failure *why);
 
 #endif

@@ -1,43 +1,34 @@
 /* Builds files in memory, and tells ours from other people's. */
 #include "tools/program/present/output.h"
 
-#include "workloads/support/file.h"
-
-#include <stdlib.h>
+#include <fcntl.h>
+#include <unistd.h>
 
 void output_open(struct output *output)
 {
     *output = (struct output){0};
     output->stream = open_memstream(&output->text, &output->bytes);
-    if (!output->stream) {
-        perror("collatzbench");
-        exit(EXIT_FAILURE); /* out of memory: see workloads/support/memory.h */
-    }
+    if (!output->stream)
+        g_error("failed to allocate memory for a stream");
 }
 
-bool output_save(struct output *output, const char *path, struct failure *why)
+char *output_close(struct output *output)
 {
-    bool saved = fflush(output->stream) == 0 && !ferror(output->stream)
-                     ? file_replace(path, output->text, output->bytes, why)
-                     : failed(why, "out of memory while writing %s", path);
-    output_discard(output);
-    return saved;
-}
-
-void output_discard(struct output *output)
-{
-    if (output->stream)
-        (void)fclose(output->stream);
-    free(output->text);
-    *output = (struct output){0};
+    bool whole = !ferror(output->stream);
+    if (fclose(output->stream) != 0 || !whole)
+        g_error("failed to allocate memory for a stream");
+    return output->text;
 }
 
 bool output_is_signed(const char *path, const char *signature)
 {
-    struct failure ignored;
-    char *text = file_read(path, NULL, &ignored);
-    bool is_signed = text && text_starts_with(text, signature);
-    free(text);
+    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    if (file < 0)
+        return false;
+    char beginning[256] = "";
+    bool is_signed =
+        read(file, beginning, sizeof beginning - 1) > 0 && g_str_has_prefix(beginning, signature);
+    close(file);
     return is_signed;
 }
 

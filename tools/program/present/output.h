@@ -15,9 +15,8 @@ struct output {
 
 void output_open(struct output *output);
 
-/* Replaces the file with what was printed, and releases the output. */
-bool output_save(struct output *output, const char *path, struct failure *why);
-void output_discard(struct output *output);
+/* Returns all that was printed, allocated. */
+char *output_close(struct output *output);
 
 /* Whether the file exists and begins with `signature`, as the files that we generate do. */
 bool output_is_signed(const char *path, const char *signature);

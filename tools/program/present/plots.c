@@ -1,30 +1,37 @@
 /* Draws all the plots of a document, and holds what the kinds of plot share. */
 #include "tools/program/present/plots.h"
 
+#include "tools/program/present/sections.h"
+#include "tools/program/results/caveats.h"
 #include "tools/program/results/field.h"
 
-#include <ctype.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define NAME_LENGTH_MAX 100
 
 char *canvas_name(const struct canvas *canvas, const char *word, const char *detail)
 {
-    const json_t *run = canvas->cases->items->run;
-    char *name = text_format("%s-%s-%s", run_is_collatz(run) ? "" : field_text(run, "workload"),
-                             word, detail);
+    const struct cases *cases = canvas->cases;
+    char *name =
+        g_strjoin("-", cases->display->plain_plot_names ? "" : cases->workload, word, detail, NULL);
 
     /* Words from a result file become a file name: only letters and digits survive. */
     size_t length = 0;
     for (const char *c = name; *c && length < NAME_LENGTH_MAX; c++)
-        if (isalnum((unsigned char)*c))
-            name[length++] = (char)tolower((unsigned char)*c);
+        if (g_ascii_isalnum(*c))
+            name[length++] = g_ascii_tolower(*c);
         else if (length > 0 && name[length - 1] != '-')
             name[length++] = '-';
     name[length - (length > 0 && name[length - 1] == '-')] = '\0';
     return name;
+}
+
+char *canvas_typical_note(const struct canvas *canvas)
+{
+    const struct cases *cases = canvas->cases;
+    const char *range = field_text(cases->headline->items->identity, "range");
+    return g_strconcat(*range ? range : cases->workload, typical_run_remark(cases), NULL);
 }
 
 void canvas_note(struct canvas *canvas, bool drawn, const struct failure *why)
@@ -38,9 +45,15 @@ void canvas_draw_lines(struct canvas *canvas, struct lines *lines, const char *w
                        const char *detail)
 {
     struct failure why;
-    char *name = canvas_name(canvas, word, detail);
-    canvas_note(canvas, lines_draw(lines, canvas->directory, name, &why), &why);
-    free(name);
+    g_autofree char *name = canvas_name(canvas, word, detail);
+    canvas_note(canvas, lines_draw(lines, canvas->directory, name, canvas->foot, &why), &why);
+}
+
+void canvas_draw_bars(struct canvas *canvas, struct bars *bars)
+{
+    struct failure why;
+    bars_foot(bars, canvas->foot);
+    canvas_note(canvas, bars_draw(bars, &why), &why);
 }
 
 static bool is_published_metric(const json_t *published, const struct metric *metric)
@@ -71,32 +84,42 @@ void canvas_add_published(const struct canvas *canvas, struct lines *lines, cons
     json_array_foreach (field(canvas->cases->document, "study.published"), index, published) {
         if (strcmp(field_text(published, "x"), x) != 0 || !is_published_metric(published, metric))
             continue;
-        char *note = text_format("Published: %s", field_text(published, "title"));
+        g_autofree char *note = g_strdup_printf("Published: %s", field_text(published, "title"));
         lines_panel(lines, note);
-        free(note);
         const json_t *rows = field(published, "rows");
         for (size_t i = 0; i < json_array_size(rows); i++)
             add_published_row(lines, field(published, "x_values"), json_array_get(rows, i));
     }
 }
 
-bool plots_draw(const json_t *document, const char *directory, struct failure *why)
+static char *foot_of(const struct cases *cases)
+{
+    g_autofree char *caveats = caveats_brief(cases->document);
+    size_t unscored = 0;
+    FOR_EACH_CASE (item, cases)
+        unscored += !case_is_scored(item);
+    GString *foot = g_string_new(caveats);
+    if (unscored > 0)
+        g_string_append_printf(foot, " %zu of %zu cases without a score.", unscored, cases->count);
+    if (group_differs_in_safety(cases->headline))
+        g_string_append(foot, " The cases are not equally safe in a power cut.");
+    return g_strstrip(g_string_free(foot, false));
+}
+
+bool plots_draw(const GPtrArray *workloads, const char *directory, struct failure *why)
 {
     struct canvas canvas = {.directory = directory};
-    json_t *parts = cases_split_workloads(document);
-    for (size_t i = 0; i < json_array_size(parts); i++) {
-        struct cases cases = cases_from(json_array_get(parts, i));
-        canvas.cases = &cases;
-        if (cases.metric_count > 0) {
-            if (run_is_collatz(cases.items->run))
-                plot_ranges(&canvas);
-            plot_scores(&canvas);
-            plot_details(&canvas);
-            plot_timeline(&canvas);
-        }
-        cases_free(&cases);
+    for (size_t i = 0; i < workloads->len; i++) {
+        const struct cases *cases = canvas.cases = workloads->pdata[i];
+        g_autofree char *foot = foot_of(cases);
+        canvas.foot = foot;
+        canvas.title = cases->display->title ? cases->display->title : cases->workload;
+        plot_ranges(&canvas);
+        plot_scores(&canvas);
+        plot_over_time(&canvas);
+        plot_details(&canvas);
+        plot_timeline(&canvas);
     }
-    json_decref(parts);
     *why = canvas.why;
     return !canvas.failed;
 }

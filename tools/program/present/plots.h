@@ -2,43 +2,52 @@
 #ifndef TOOLS_PRESENT_PLOTS_H
 #define TOOLS_PRESENT_PLOTS_H
 
+#include "tools/program/present/bars.h"
 #include "tools/program/present/lines.h"
 #include "tools/program/results/cases.h"
-#include "workloads/support/text.h"
 
 /* Where the plots go. After a failure the rest are still tried, and `why` keeps the first. */
 struct canvas {
     const struct cases *cases;
     const char *directory;
+    const char *title; /* of the workload */
+    const char *foot;  /* what every plot must say of these results */
     bool failed;
     struct failure why;
 };
 
-/* plot_range.c: elapsed time, reads and updates of 3n+1 against the last integer. */
+/* plot_range.c: the workload's curves against the last integer. */
 void plot_ranges(struct canvas *canvas);
 
 /* plot_scores.c: the ranked metrics as bars, and as lines against a swept setting. */
 void plot_scores(struct canvas *canvas);
 
-/* plot_detail.c: throughput and latency over time, latency distributions, the time split. */
+/* plot_time.c: throughput, latency and the machine over time. */
+void plot_over_time(struct canvas *canvas);
+
+/* plot_detail.c: latency distributions and the time split. */
 void plot_details(struct canvas *canvas);
 
-/* plot_timeline.c: the steps of each file of the `writers` workload. */
+/* plot_timeline.c: the steps of each file, for runs that have a "timeline". */
 void plot_timeline(struct canvas *canvas);
 
-/* A figure's name: the workload (unless it is 3n+1), then the words, as "io-latency-read". */
+/* A figure's name: the workload, then the words, as "io-latency-read". Allocated. */
 char *canvas_name(const struct canvas *canvas, const char *word, const char *detail);
+
+/* Says which runs a plot of the headline group's typical runs shows. Allocated. */
+char *canvas_typical_note(const struct canvas *canvas);
 
 /* Keeps `why` if this is the first figure that was not drawn. */
 void canvas_note(struct canvas *canvas, bool drawn, const struct failure *why);
 void canvas_draw_lines(struct canvas *canvas, struct lines *lines, const char *word,
                        const char *detail);
+void canvas_draw_bars(struct canvas *canvas, struct bars *bars);
 
 /* Adds a panel for each published table that has `x` and that is of `metric`. */
 void canvas_add_published(const struct canvas *canvas, struct lines *lines, const char *x,
                           const struct metric *metric);
 
-/* Draws all the plots of a document. */
-bool plots_draw(const json_t *document, const char *directory, struct failure *why);
+/* Draws all the plots of the cases of each workload. */
+bool plots_draw(const GPtrArray *workloads, const char *directory, struct failure *why);
 
 #endif

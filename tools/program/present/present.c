@@ -1,40 +1,52 @@
 /* Puts the sections, plots and report together for a finished run. */
 #include "tools/program/present/present.h"
 
+#include "tools/program/present/figure.h"
+#include "tools/program/present/gnuplot.h"
 #include "tools/program/present/plots.h"
 #include "tools/program/present/report.h"
 #include "tools/program/present/sections.h"
-
-#include <stdlib.h>
+#include "tools/program/present/summary.h"
 
 void present_tables(FILE *out, const json_t *document, enum table_style style)
 {
     struct page page = {out, style};
-    json_t *parts = cases_split_workloads(document);
-    if (json_array_size(parts) == 0)
-        table_paragraph(out, style, "No run has finished.");
-    section_document_warnings(page, document);
-
-    for (size_t i = 0; i < json_array_size(parts); i++) {
-        struct cases cases = cases_from(json_array_get(parts, i));
-        section_answers(page, &cases);
-        section_scores(page, &cases);
-        section_ranks(page, &cases);
-        section_time_split(page, &cases);
-        section_ranking(page, &cases);
-        if (i == 0)
-            section_published(page, document);
-        section_notes(page, &cases);
-        char *verdict = verdict_of(&cases);
-        table_paragraph(out, style, verdict);
-        free(verdict);
-        cases_free(&cases);
+    g_autoptr(GPtrArray) workloads = cases_by_workload(document);
+    for (size_t i = 0; i < workloads->len; i++) {
+        const struct cases *cases = workloads->pdata[i];
+        section_answers(page, cases);
+        section_scores(page, cases);
+        section_ranks(page, cases);
+        section_time_split(page, cases);
+        section_ranking(page, cases);
     }
-    json_decref(parts);
+    section_published(page, document);
+    section_notes(page, document, workloads);
+    section_verdicts(page, workloads);
 }
 
-bool present_files(const json_t *document, const char *directory, bool plots, struct failure *why)
+enum presented present_files(const json_t *document, const char *directory, bool plots,
+                             struct failure *why)
 {
-    bool drawn = !plots || plots_draw(document, directory, why);
-    return report_write(document, directory, why) && drawn;
+    g_autoptr(GPtrArray) workloads = cases_by_workload(document);
+    struct failure no_summary, no_plot;
+    bool summarised = summary_write(document, workloads, directory, &no_summary);
+    bool drawn = !plots || plots_draw(workloads, directory, &no_plot);
+    if (!report_write(document, workloads, directory, drawn ? NULL : no_plot.text, why))
+        return PRESENTED_IN_PART;
+    if (summarised && drawn)
+        return PRESENTED_ALL;
+    *why = summarised ? no_plot : no_summary;
+    return summarised && !gnuplot_is_able() ? PRESENTED_WITHOUT_GNUPLOT : PRESENTED_IN_PART;
+}
+
+bool present_has_plots(const char *directory)
+{
+    g_autoptr(GPtrArray) names = figures_list(directory, true);
+    return names->len > 0;
+}
+
+bool present_forget(const char *directory, struct failure *why)
+{
+    return figures_remove(directory, "trace", why);
 }

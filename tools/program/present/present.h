@@ -1,6 +1,6 @@
 /*
- * Shows a result document: as tables, as plots and as report.html. A finished run calls
- * present_files, then present_tables.
+ * Shows a result document: as tables, as plots, as summary.csv and as report.html. A finished run
+ * calls present_files, then present_tables.
  */
 #ifndef TOOLS_PRESENT_PRESENT_H
 #define TOOLS_PRESENT_PRESENT_H
@@ -20,10 +20,23 @@ enum table_style {
 /* Prints the tables, the verdict, the failures and the runs' warnings. */
 void present_tables(FILE *out, const json_t *document, enum table_style style);
 
+enum presented {
+    PRESENTED_ALL,
+    PRESENTED_WITHOUT_GNUPLOT, /* all but the plots, since there is no gnuplot that can draw them */
+    PRESENTED_IN_PART,         /* some file could not be written */
+};
+
 /*
- * Draws the plots (if `plots`) and writes report.html, in an existing directory. The
- * report is written even when gnuplot is missing or fails, so a run treats failure as a warning.
+ * Writes summary.csv, the plots (if `plots`) and report.html in an existing directory. Each is
+ * whole or absent, and a failure does not keep the others from being tried.
  */
-bool present_files(const json_t *document, const char *directory, bool plots, struct failure *why);
+enum presented present_files(const json_t *document, const char *directory, bool plots,
+                             struct failure *why);
+
+/* Whether the directory holds any plot that was drawn. */
+bool present_has_plots(const char *directory);
+
+/* Removes the plots of the results that the directory held until now. Those of traces stay. */
+bool present_forget(const char *directory, struct failure *why);
 
 #endif

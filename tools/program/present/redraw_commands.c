@@ -1,14 +1,10 @@
 /* The `plot` and `report` commands: show saved results again, alone or merged. */
 #include "tools/program/cli/command.h"
-#include "tools/program/present/figure.h"
 #include "tools/program/present/output.h"
 #include "tools/program/present/present.h"
 #include "tools/program/results/field.h"
 #include "tools/program/results/results.h"
 #include "workloads/support/file.h"
-
-#include <stdlib.h>
-#include <string.h>
 
 extern const struct command plot_command, report_command;
 
@@ -44,26 +40,19 @@ static const struct setting report_options[] = {
  */
 static bool save_copy(const json_t *document, const char *directory, struct failure *why)
 {
-    char *json_path = path_join(directory, "results.json");
-    char *csv_path = path_join(directory, "results.csv");
+    g_autofree char *json_path = g_build_filename(directory, "results.json", NULL);
+    g_autofree char *csv_path = g_build_filename(directory, "results.csv", NULL);
     struct failure unreadable;
-    json_t *earlier = results_load(json_path, &unreadable);
-    json_t *copy = json_copy((json_t *)document);
-    json_set_bool(copy, "merged", true);
-    bool saved;
+    json_auto_t *earlier = results_load(json_path, &unreadable);
     if (json_equal(earlier, document))
-        saved = true;
-    else if (earlier && !field_is_true(earlier, "merged"))
-        saved = failed(why, "%s holds other results; choose another --out", directory);
-    else if (!earlier && (path_exists(json_path) || path_exists(csv_path)))
-        saved = output_refuse(path_exists(json_path) ? json_path : csv_path, why);
-    else
-        saved = (!earlier || figures_remove(directory, why)) && results_save(copy, directory, why);
-    json_decref(copy);
-    json_decref(earlier);
-    free(csv_path);
-    free(json_path);
-    return saved;
+        return true;
+    if (earlier && !field_is_true(earlier, "merged"))
+        return failed(why, "%s holds other results; choose another --out", directory);
+    if (!earlier && (path_exists(json_path) || path_exists(csv_path)))
+        return output_refuse(path_exists(json_path) ? json_path : csv_path, why);
+    json_auto_t *copy = json_copy((json_t *)document);
+    json_set_bool(copy, "merged", true);
+    return (!earlier || present_forget(directory, why)) && results_save(copy, directory, why);
 }
 
 /* Returns the directory to draw in, ready and holding the results; NULL on failure. */
@@ -72,37 +61,34 @@ static char *prepare_directory(const struct invocation *invocation, const json_t
 {
     const struct redraw_options *options = invocation->options;
     const char *only = g_strv_length(invocation->operands) == 1 ? invocation->operands[0] : NULL;
-    if (!options->out && only && path_is_directory(only))
-        return text_copy(only);
+    if (!options->out && only && g_file_test(only, G_FILE_TEST_IS_DIR))
+        return g_strdup(only);
 
     if (!directory_create(options->out ? options->out : "results", why))
         return NULL;
-    char *directory =
-        options->out ? text_copy(options->out) : directory_create_fresh("results", "report-", why);
-    if (directory && !save_copy(document, directory, why)) {
-        free(directory);
-        return NULL;
-    }
-    return directory;
+    g_autofree char *directory =
+        options->out ? g_strdup(options->out) : directory_create_fresh("results", "report-", why);
+    return directory && save_copy(document, directory, why) ? g_steal_pointer(&directory) : NULL;
 }
 
 static int redraw(const struct invocation *invocation, const json_t *document)
 {
     const struct redraw_options *options = invocation->options;
     struct failure why;
-    char *directory = prepare_directory(invocation, document, &why);
+    g_autofree char *directory = prepare_directory(invocation, document, &why);
     if (!directory)
         return command_error(EXIT_USAGE, "%s", why.text);
 
-    int status = EXIT_OK;
-    if (!present_files(document, directory, !options->no_plot, &why))
-        status = command_error(EXIT_FAILED, "%s", why.text);
-    else if (invocation->command == &plot_command)
-        printf("Plots and report.html are in %s\n", directory);
+    if (present_files(document, directory, !options->no_plot, &why) != PRESENTED_ALL)
+        return command_error(EXIT_FAILED, "%s", why.text);
+    if (invocation->command == &plot_command)
+        printf("%s in %s\n",
+               present_has_plots(directory) ? "Plots and report.html are"
+                                            : "Nothing can be plotted; report.html is",
+               directory);
     else
         fprintf(stderr, "The report is %s/report.html\n", directory);
-    free(directory);
-    return status;
+    return EXIT_OK;
 }
 
 static int redraw_main(const struct invocation *invocation)
@@ -111,8 +97,8 @@ static int redraw_main(const struct invocation *invocation)
     if (options->json && options->markdown)
         return command_error(EXIT_USAGE, "--json and --markdown exclude each other");
     struct failure why;
-    json_t *document = results_load_merged((const char *const *)invocation->operands,
-                                           g_strv_length(invocation->operands), &why);
+    json_auto_t *document = results_load_merged((const char *const *)invocation->operands,
+                                                g_strv_length(invocation->operands), &why);
     if (!document)
         return command_error(EXIT_USAGE, "%s", why.text);
 
@@ -120,11 +106,9 @@ static int redraw_main(const struct invocation *invocation)
         (void)results_print_json(stdout, document); /* a failure shows in ferror, below */
     else if (invocation->command == &report_command)
         present_tables(stdout, document, options->markdown ? TABLE_MARKDOWN : TABLE_TEXT);
-    int status = fflush(stdout) != 0 || ferror(stdout)
-                     ? command_error(EXIT_FAILED, "cannot write to standard output")
-                     : redraw(invocation, document);
-    json_decref(document);
-    return status;
+    if (fflush(stdout) != 0 || ferror(stdout))
+        return command_error(EXIT_FAILED, "cannot write to standard output");
+    return redraw(invocation, document);
 }
 
 const struct command plot_command = {

@@ -8,10 +8,8 @@
 #include "tools/program/present/sections.h"
 #include "tools/program/results/field.h"
 #include "workloads/support/file.h"
-#include "workloads/support/memory.h"
+#include "workloads/support/json.h"
 
-#include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define REPORT_SIGNATURE "<!DOCTYPE html>\n<!-- Made by collatzbench. -->\n"
@@ -22,43 +20,69 @@ static const struct chapter {
     const char *anchor;
     const char *title;
     section_function *sections[4];
-    /* The figures whose names hold one of these words, in this order; "" takes all the rest. */
-    const char *figures[6];
+    /*
+     * The figures whose names, after the workload's, begin with one of these words, in this order.
+     * The first chapter also takes all that no other does.
+     */
+    const char *figures[4];
 } chapters[] = {
     {"results",
      "Results",
      {section_scores, section_ranking, section_answers, section_ranks},
-     {"scores", "elapsed", "reads", "updates", "by-", "timeline"}},
-    {"over-time", "Over time", {NULL}, {"throughput", "over-time", "device", "iowait"}},
+     {"scores"}},
+    {"over-time", "Over time", {NULL}, {"throughput", "latency-over-time", "device", "iowait"}},
     {"latency", "Latency", {section_latency}, {"latency"}},
     {"why",
      "Time and bytes",
      {section_time_split, section_amplification, section_load},
      {"time-split"}},
-    {"more", "More plots", {NULL}, {""}},
+    {"trace", "Trace", {NULL}, {"trace"}},
     {"environment", "Environment", {section_environment}, {NULL}},
 };
 
+#define WORDS_MAX G_N_ELEMENTS(chapters->figures)
+
 struct report {
     const json_t *document;
+    const GPtrArray *workloads;
     const char *directory;
-    struct cases *workloads;
-    size_t workload_count;
-    struct text_list figures; /* a name is emptied once it is shown */
+    const char *plot_failure;
+    json_t *figures;  /* for each name, WORDS_MAX times its chapter plus its place in that */
+    json_t *captions; /* by file */
 };
 
-static void find_figures(struct report *report)
+static size_t place_of_figure(const struct report *report, const char *name)
 {
-    struct text_list names = {0};
-    struct failure ignored; /* writing the page into the same directory will say what is wrong */
-    (void)figures_list(report->directory, &names, &ignored);
-    for (size_t i = 0; i < names.count; i++) {
-        char *picture = text_format("%s/%s.svg", report->directory, names.items[i]);
-        if (path_exists(picture))
-            text_list_add(&report->figures, names.items[i]);
-        free(picture);
+    for (size_t i = 0; i < report->workloads->len; i++) {
+        const struct cases *cases = report->workloads->pdata[i];
+        if (g_str_has_prefix(name, cases->workload) && name[strlen(cases->workload)] == '-')
+            name += strlen(cases->workload) + 1;
     }
-    text_list_free(&names);
+    for (size_t place = 0; place < G_N_ELEMENTS(chapters) * WORDS_MAX; place++) {
+        const char *word = chapters[place / WORDS_MAX].figures[place % WORDS_MAX];
+        if (word && g_str_has_prefix(name, word))
+            return place;
+    }
+    return WORDS_MAX - 1;
+}
+
+static void find_figures(const struct report *report)
+{
+    g_autoptr(GPtrArray) names = figures_list(report->directory, true);
+    for (size_t i = 0; i < names->len; i++)
+        json_set_count(report->figures, names->pdata[i], place_of_figure(report, names->pdata[i]));
+}
+
+/* A trace's pictures do not name their case, so with several cases a caption must. */
+static void find_captions(const struct report *report, const struct cases *cases)
+{
+    FOR_EACH_CASE (item, cases)
+        for (size_t i = 0; cases->count > 1 && i < json_array_size(item->runs); i++) {
+            size_t index;
+            const json_t *file;
+            json_array_foreach (field(json_array_get(item->runs, i), "trace.files"), index, file)
+                json_set_text(report->captions, json_string_value(file), item->label);
+        }
 }
 
 static void print_element(FILE *out, const char *opening, const char *text, const char *closing)
@@ -70,55 +94,34 @@ static void print_element(FILE *out, const char *opening, const char *text, cons
     fputs(closing, out);
 }
 
-/* A trace's pictures do not name their case, so with several cases a caption must. */
-static void print_caption(FILE *out, const struct cases *cases, const char *file)
-{
-    FOR_EACH_CASE (item, cases)
-        for (size_t i = 0; cases->count > 1 && i < json_array_size(item->runs); i++) {
-            size_t index;
-            const json_t *traced;
-            json_array_foreach (field(json_array_get(item->runs, i), "trace.files"), index, traced)
-                if (json_is_string(traced) && strcmp(json_string_value(traced), file) == 0)
-                    print_element(out, "<figcaption>", item->label, "</figcaption>");
-        }
-}
-
 /* As an image rather than inline, a picture can neither run a script nor clash with another. */
 static void print_figure(FILE *out, const struct report *report, const char *name)
 {
-    struct failure ignored; /* a picture that cannot be read is left out */
-    char *path = text_format("%s/%s.svg", report->directory, name);
-    char *svg = file_read(path, NULL, &ignored);
+    struct failure why;
+    g_autofree char *file = g_strconcat(name, ".svg", NULL);
+    g_autofree char *path = g_build_filename(report->directory, file, NULL);
+    g_autofree char *svg = file_read(path, NULL, &why);
     if (!svg) {
-        free(path);
+        print_element(out, "<p class=\"aside\">A plot is missing: ", why.text, "</p>\n");
         return;
     }
     fputs("<figure tabindex=\"0\">", out); /* so that a tap can enlarge it: see report.css */
-    for (size_t i = 0; i < report->workload_count; i++)
-        print_caption(out, &report->workloads[i], strrchr(path, '/') + 1);
-    fputs("<img alt=\"Plot: ", out);
-    format_html(out, name);
-    fputs("\" src=\"data:image/svg+xml,", out);
-    for (const unsigned char *c = (const unsigned char *)svg; *c; c++)
-        if (isalnum(*c) || strchr(" .,-=/:'()", *c))
-            fputc(*c, out);
-        else
-            fprintf(out, "%%%02X", *c);
-    fputs("\"></figure>\n", out);
-    free(svg);
-    free(path);
+    print_element(out, "<figcaption>", json_get_text(report->captions, file), "</figcaption>");
+    print_element(out, "<img alt=\"Plot: ", name, "\"");
+    g_autofree char *address = g_uri_escape_string(svg, " ,=/:'()", false);
+    fprintf(out, " src=\"data:image/svg+xml,%s\"></figure>\n", address);
 }
 
-static void print_figures(FILE *out, struct report *report, const struct chapter *chapter)
+static void print_figures(FILE *out, const struct report *report, const struct chapter *chapter)
 {
-    for (size_t word = 0; word < COUNT_OF(chapter->figures) && chapter->figures[word]; word++)
-        for (size_t i = 0; i < report->figures.count; i++) {
-            char *name = report->figures.items[i];
-            if (*name && strstr(name, chapter->figures[word])) {
+    for (size_t word = 0; word < WORDS_MAX; word++) {
+        const char *name;
+        const json_t *place;
+        json_object_foreach (report->figures, name, place)
+            if ((size_t)json_integer_value(place) ==
+                (size_t)(chapter - chapters) * WORDS_MAX + word)
                 print_figure(out, report, name);
-                *name = '\0';
-            }
-        }
+    }
 }
 
 static void print_sections(FILE *out, const struct chapter *chapter, const struct cases *cases,
@@ -126,35 +129,35 @@ static void print_sections(FILE *out, const struct chapter *chapter, const struc
 {
     struct output tables;
     output_open(&tables);
-    for (size_t i = 0; i < COUNT_OF(chapter->sections) && chapter->sections[i]; i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(chapter->sections) && chapter->sections[i]; i++)
         chapter->sections[i]((struct page){tables.stream, TABLE_HTML}, cases);
-    if (fflush(tables.stream) == 0 && tables.bytes > 0) {
+    g_autofree char *html = output_close(&tables);
+    if (*html) {
         if (name_workload)
-            print_element(out, "<p class=\"workload\">Workload: ",
-                          field_text(cases->items->run, "workload"), "</p>\n");
-        fputs(tables.text, out);
+            print_element(out, "<p class=\"workload\">Workload: ", cases->workload, "</p>\n");
+        fputs(html, out);
     }
-    output_discard(&tables);
 }
 
 /* A chapter with nothing in it gets neither a heading nor a link. */
-static void print_chapter(FILE *body, FILE *links, struct report *report,
+static void print_chapter(FILE *body, FILE *links, const struct report *report,
                           const struct chapter *chapter)
 {
     struct output content;
     output_open(&content);
     struct page page = {content.stream, TABLE_HTML};
-    for (size_t i = 0; i < report->workload_count; i++)
-        print_sections(content.stream, chapter, &report->workloads[i], report->workload_count > 1);
+    for (size_t i = 0; i < report->workloads->len; i++)
+        print_sections(content.stream, chapter, report->workloads->pdata[i],
+                       report->workloads->len > 1);
     if (chapter == chapters)
         section_published(page, report->document);
     print_figures(content.stream, report, chapter);
 
-    if (fflush(content.stream) == 0 && content.bytes > 0) {
+    g_autofree char *html = output_close(&content);
+    if (*html) {
         fprintf(links, "<a href=\"#%s\">%s</a>\n", chapter->anchor, chapter->title);
-        fprintf(body, "<h2 id=\"%s\">%s</h2>\n%s", chapter->anchor, chapter->title, content.text);
+        fprintf(body, "<h2 id=\"%s\">%s</h2>\n%s", chapter->anchor, chapter->title, html);
     }
-    output_discard(&content);
 }
 
 static void print_opening(FILE *out, const struct report *report)
@@ -173,67 +176,45 @@ static void print_opening(FILE *out, const struct report *report)
     print_element(out, "<p>", field_text(document, "study.question"), "</p>\n");
     print_element(out, "<p><code>", field_text(document, "command"), "</code></p>\n");
 
+    struct page page = {out, TABLE_HTML};
     fputs("</header>\n<div class=\"verdict\">\n", out);
-    for (size_t i = 0; i < report->workload_count; i++) {
-        char *verdict = verdict_of(&report->workloads[i]);
-        table_paragraph(out, TABLE_HTML, verdict);
-        free(verdict);
-    }
-    if (report->workload_count == 0)
-        table_paragraph(out, TABLE_HTML, "No run has finished.");
-
+    section_verdicts(page, report->workloads);
     fputs("</div>\n<div class=\"notes\">\n", out);
-    section_document_warnings((struct page){out, TABLE_HTML}, document);
-    for (size_t i = 0; i < report->workload_count; i++)
-        section_notes((struct page){out, TABLE_HTML}, &report->workloads[i]);
+    section_notes(page, document, report->workloads);
+    if (report->plot_failure)
+        page_say(page, "Plots are missing: %s", report->plot_failure);
     fputs("</div>\n", out);
-    if (report->figures.count == 0 && report->workload_count > 0)
-        fputs("<p class=\"aside\">No plots were drawn. With gnuplot installed, "
-              "<code>collatzbench plot</code> on this directory adds them.</p>\n",
-              out);
+    if (json_object_size(report->figures) == 0 && !report->plot_failure &&
+        report->workloads->len > 0)
+        fputs(
+            "<p class=\"aside\">No plots were drawn. With gnuplot installed, "
+            "<code>collatzbench plot</code> on this directory adds any that the runs allow.</p>\n",
+            out);
 }
 
-static bool print_page(FILE *out, struct report *report)
+bool report_write(const json_t *document, const GPtrArray *workloads, const char *directory,
+                  const char *plot_failure, struct failure *why)
 {
-    print_opening(out, report);
-    struct output body;
-    output_open(&body);
-    fputs("<nav>\n", out);
-    for (size_t i = 0; i < COUNT_OF(chapters); i++)
-        print_chapter(body.stream, out, report, &chapters[i]);
-    bool complete = fflush(body.stream) == 0;
-    if (complete)
-        fprintf(out, "</nav>\n%s</body>\n</html>\n", body.text);
-    output_discard(&body);
-    return complete;
-}
-
-bool report_write(const json_t *document, const char *directory, struct failure *why)
-{
-    json_t *parts = cases_split_workloads(document);
-    struct report report = {document, directory, NULL, json_array_size(parts), {0}};
-    report.workloads = memory_allocate(report.workload_count + 1, sizeof *report.workloads);
-    for (size_t i = 0; i < report.workload_count; i++)
-        report.workloads[i] = cases_from(json_array_get(parts, i));
-    find_figures(&report);
-
-    char *path = path_join(directory, "report.html");
-    struct output page;
-    output_open(&page);
-    bool written;
+    g_autofree char *path = g_build_filename(directory, "report.html", NULL);
     if (path_exists(path) && !output_is_signed(path, REPORT_SIGNATURE))
-        written = output_refuse(path, why);
-    else if (!print_page(page.stream, &report))
-        written = failed(why, "out of memory while writing %s", path);
-    else
-        written = output_save(&page, path, why);
+        return output_refuse(path, why);
 
-    output_discard(&page);
-    free(path);
-    for (size_t i = 0; i < report.workload_count; i++)
-        cases_free(&report.workloads[i]);
-    free(report.workloads);
-    text_list_free(&report.figures);
-    json_decref(parts);
-    return written;
+    json_auto_t *figures = json_object();
+    json_auto_t *captions = json_object();
+    const struct report report = {document, workloads, directory, plot_failure, figures, captions};
+    find_figures(&report);
+    for (size_t i = 0; i < workloads->len; i++)
+        find_captions(&report, workloads->pdata[i]);
+
+    struct output page, body;
+    output_open(&page);
+    output_open(&body);
+    print_opening(page.stream, &report);
+    fputs("<nav>\n", page.stream);
+    for (size_t i = 0; i < G_N_ELEMENTS(chapters); i++)
+        print_chapter(body.stream, page.stream, &report, &chapters[i]);
+    g_autofree char *chapters_text = output_close(&body);
+    fprintf(page.stream, "</nav>\n%s</body>\n</html>\n", chapters_text);
+    g_autofree char *html = output_close(&page);
+    return file_replace(path, html, strlen(html), why);
 }

@@ -6,7 +6,11 @@
 
 #include <jansson.h>
 
-/* Shows every figure that lies in the directory. */
-bool report_write(const json_t *document, const char *directory, struct failure *why);
+/*
+ * Shows every figure that lies in the directory. `workloads` is the document's, from
+ * cases_by_workload. `plot_failure` says why a plot is missing, or is NULL.
+ */
+bool report_write(const json_t *document, const GPtrArray *workloads, const char *directory,
+                  const char *plot_failure, struct failure *why);
 
 #endif

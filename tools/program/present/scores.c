@@ -4,243 +4,270 @@
 #include "tools/program/present/format.h"
 #include "tools/program/results/field.h"
 #include "tools/program/results/identity.h"
-#include "workloads/support/memory.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
+
+#define FOR_EACH_COLUMN(each, list)                                                                \
+    for (const struct display_column *each = (list); each && each->heading; each++)
 
 void section_answers(struct page page, const struct cases *cases)
 {
-    static const char *const keys[] = {"first", "last", "longest", "longest_start", "highest"};
-    static const char *const headings[] = {"first", "last", "most steps", "from", "highest number"};
     struct table *table = table_new("Answer");
-    for (size_t i = 0; i < COUNT_OF(keys); i++)
-        table_column(table, headings[i], TABLE_RIGHT);
+    FOR_EACH_COLUMN (column, cases->display->answer)
+        table_column(table, column->heading, TABLE_RIGHT);
 
-    json_t *shown = json_array();
+    json_auto_t *shown = json_object();
     FOR_EACH_CASE (item, cases) {
-        if (!field(item->run, "longest") || strcmp(field_text(item->run, "status"), "ok") != 0)
+        const json_t *verified = field(item->run, "verified");
+        json_auto_t *answer = json_array();
+        bool whole = field_is(item->run, "status", "ok") && !json_is_false(verified);
+        FOR_EACH_COLUMN (column, cases->display->answer)
+            whole &= json_array_append(answer, field(item->run, column->field)) == 0;
+        if (!whole || !field_is_new(shown, answer))
             continue;
-        json_t *answer = json_array();
-        for (size_t i = 0; i < COUNT_OF(keys); i++)
-            json_array_append(answer, field(item->run, keys[i]));
-        size_t known = json_array_size(shown);
-        bool is_new = field_intern(shown, answer) == known;
-        for (size_t i = 0; is_new && i < COUNT_OF(keys); i++) {
-            char *text = format_whole(field(item->run, keys[i]));
+        for (size_t i = 0; i < json_array_size(answer); i++) {
+            g_autofree char *text = format_whole(json_array_get(answer, i));
             table_cell(table, "%s", text);
-            free(text);
         }
-        json_decref(answer);
     }
-    json_decref(shown);
     table_print(table, page.out, page.style);
 }
 
-/* The cell under "speed". It stays empty where a case has nothing to be compared with. */
-static void relative_cell(struct table *table, const struct cases *cases,
-                          const struct result_case *item, const struct metric *score)
+const char *unscored_reason(const struct result_case *item)
 {
-    size_t rivals = 0;
-    FOR_EACH_CASE (other, cases)
-        rivals += score && other->group == item->group && case_has(other, score);
-    if (rivals < 2) {
-        table_cell(table, "%s", "");
-        return;
-    }
-    const struct result_case *baseline = cases_baseline(cases, item, score);
-    struct estimate speedup =
-        item == baseline ? (struct estimate){1, NAN, NAN} : case_speedup(item, baseline, score);
-    table_cell(table, "%s", format_estimate(speedup, "x").text);
-}
-
-/* Why a case has no score. */
-static const char *unscored_reason(const struct result_case *item)
-{
-    if (json_array_size(item->scored) > 0)
+    if (case_is_scored(item))
         return "";
-    if (strcmp(field_text(item->run, "status"), "ok") != 0)
+    if (!field_is(item->run, "status", "ok"))
         return field_text(item->run, "status");
     return field_is_true(item->run, "resumed") ? "resumed" : "not verified";
 }
 
-static void collatz_scores(struct page page, const struct cases *cases)
+const struct metric *common_metric(const struct cases *cases)
 {
-    const struct metric columns[] = {
-        METRIC_FIELD("elapsed", "s", "elapsed_s"),
-        METRIC_FIELD("close", "s", "close_s"),
-        METRIC_FIELD("reads/s", "", "reads_per_s"),
-        METRIC_FIELD("updates/s", "", "updates_per_s"),
-        METRIC_FIELD("database", "B", "database_bytes"),
-        METRIC_FIELD("journal", "B", "journal_bytes"),
-    };
-    struct table *table =
-        table_new(cases_are_repeated(cases) ? "Results: medians, with 95% intervals"
-                                            : "Results: one run each");
+    const struct metric *common = NULL;
+    FOR_EACH_METRIC (metric, cases) {
+        if (metric->ranks && common && strcmp(metric->name, common->name) != 0)
+            return NULL;
+        common = metric->ranks ? metric : common;
+    }
+    return common;
+}
+
+/* Empty unless the case has less behind it than was asked for. */
+static void status_cell(struct table *table, const struct cases *cases,
+                        const struct result_case *item)
+{
+    double scored = (double)json_array_size(item->scored);
+    double planned =
+        fmax(field_number(cases->document, "plan.repeats"), (double)json_array_size(item->runs));
+    g_autoptr(GString) status = g_string_new(unscored_reason(item));
+    if (scored > 0 && scored < planned)
+        g_string_printf(status, "%.0f of %.0f runs", scored, planned);
+    if (scored > 0 && field(item->run, "requested_last"))
+        g_string_append_printf(status, "%sstopped at %s", status->len ? ", " : "",
+                               format_brief(field_number(item->run, "last")).text);
+    table_cell(table, "%s", status->str);
+}
+
+/* What a group's cases are measured against under "speed"; NULL if there is no rivalry. */
+static const struct result_case *baseline_of(const struct group *group, const struct metric *score)
+{
+    return score && group_contenders(group, score) > 1 ? group_baseline(group, score) : NULL;
+}
+
+static void relative_cell(struct table *table, const struct cases *cases,
+                          const struct result_case *item, const struct result_case *baseline,
+                          const struct metric *score)
+{
+    table_cell(
+        table, "%s",
+        baseline
+            ? format_estimate(case_speedup(item, baseline, score, cases->comparisons), "x").text
+            : "");
+}
+
+static void median_cell(struct table *table, const struct result_case *item,
+                        const struct metric *metric, bool with_interval)
+{
+    struct estimate median = case_median(item, metric);
+    table_cell(table, "%s",
+               (with_interval ? format_estimate(median, metric->unit)
+                              : format_quantity(median.value, metric->unit))
+                   .text);
+}
+
+/* The table of a workload that names its own columns. */
+static void display_table(struct page page, const struct cases *cases)
+{
+    const struct display_column *columns = cases->display->columns;
+    const struct metric *score = cases_main_metric(cases);
+    struct table *table = table_new(cases->repeated ? "Results: medians, with 95% intervals"
+                                                    : "Results: one run each");
     table_column(table, "case", TABLE_LEFT);
     table_column(table, "status", TABLE_LEFT);
-    for (size_t i = 0; i < COUNT_OF(columns); i++)
-        table_column(table, columns[i].name, TABLE_RIGHT);
-    table_column(table, "speed", TABLE_RIGHT);
+    FOR_EACH_COLUMN (column, columns)
+        table_column(table, column->heading, TABLE_RIGHT);
+    table_column(table, metric_is_speed(score) ? "speed" : "times as good", TABLE_RIGHT);
 
-    FOR_EACH_CASE (item, cases) {
-        table_cell(table, "%s", item->label);
-        if (json_array_size(item->scored) > 0 && field_is_true(item->run, "time_limited"))
-            table_cell(table, "stopped at %s", format_brief(field_number(item->run, "last")).text);
-        else
-            table_cell(table, "%s", unscored_reason(item));
-        for (size_t i = 0; i < COUNT_OF(columns); i++) {
-            struct estimate median = case_median(item, &columns[i]);
-            if (i > 0) /* the rates' intervals only mirror the time's */
-                median.low = NAN;
-            table_cell(table, "%s", format_estimate(median, columns[i].unit).text);
+    FOR_EACH_GROUP (group, cases) {
+        const struct result_case *baseline = baseline_of(group, score);
+        FOR_EACH_CASE (item, group) {
+            table_cell(table, "%s", item->label);
+            status_cell(table, cases, item);
+            FOR_EACH_COLUMN (column, columns)
+                median_cell(table, item, &METRIC_COLUMN(column), column == columns);
+            relative_cell(table, cases, item, baseline, score);
         }
-        relative_cell(table, cases, item, &metric_starts_per_s);
     }
     table_print(table, page.out, page.style);
 }
 
-/* The metrics of one phase, in the order in which the workload gave them. */
-struct phase {
+struct phase_scores {
     const char *name;
-    const struct metric **metrics;
-    size_t count;
-    const struct metric *score;
+    const struct metric *score; /* NULL if none of its metrics ranks */
 };
 
-static size_t collect_phases(const struct cases *cases, struct phase *phases)
+/* In the order in which the workload gave them. One that holds only zeros explains nothing. */
+static GArray *collect_phases(const struct cases *cases)
 {
-    size_t count = 0;
-    FOR_EACH_METRIC (metric, cases) {
-        struct phase *phase = phases;
-        while (phase != END_OF(phases, count) && strcmp(phase->name, metric->phase) != 0)
-            phase++;
-        if (phase == phases + count) {
-            count++;
-            phase->name = metric->phase;
-            phase->metrics = memory_allocate(cases->metric_count, sizeof(const struct metric *));
+    GArray *phases = g_array_new(false, false, sizeof(struct phase_scores));
+    json_auto_t *seen = json_object();
+    FOR_EACH_METRIC (first, cases) {
+        size_t known = json_object_size(seen);
+        bool displayed = cases->display->columns && first->derive; /* it has its table already */
+        if (displayed || field_number_key(seen, first->phase) < known)
+            continue;
+        struct phase_scores phase = {first->phase, NULL};
+        bool tells = false;
+        FOR_EACH_METRIC (metric, cases) {
+            if (strcmp(metric->phase, phase.name) != 0)
+                continue;
+            phase.score = metric->ranks && !phase.score ? metric : phase.score;
+            FOR_EACH_CASE (item, cases)
+                tells = tells || metric->ranks || case_median(item, metric).value > 0;
         }
-        phase->metrics[phase->count++] = metric;
-        if (metric->ranks && !phase->score)
-            phase->score = metric;
+        if (tells)
+            g_array_append_val(phases, phase);
     }
-    return count;
+    return phases;
 }
 
-static const struct metric *phase_metric(const struct phase *phase, const char *name)
+static const struct metric *phase_metric(const struct cases *cases,
+                                         const struct phase_scores *phase, const char *name)
 {
-    for (size_t i = 0; i < phase->count; i++)
-        if (strcmp(phase->metrics[i]->name, name) == 0)
-            return phase->metrics[i];
+    FOR_EACH_METRIC (metric, cases)
+        if (metric_equal(metric, &(struct metric){.phase = phase->name, .name = name}))
+            return metric;
     return NULL;
 }
 
 /* Phases that are scored alike share a table. */
-static bool alike(const struct phase *a, const struct phase *b)
+static bool alike(const struct phase_scores *a, const struct phase_scores *b)
 {
     return a == b || (a->score && b->score && strcmp(a->score->name, b->score->name) == 0);
 }
 
-static void phase_rows(struct table *table, const struct cases *cases, const struct phase *phase,
-                       const struct text_list *columns, bool name_phase)
+/* A case without a score is listed wherever cases are ranked, to say why it has none. */
+static bool belongs_in(const struct cases *cases, const struct phase_scores *phase,
+                       const struct result_case *item)
 {
-    FOR_EACH_CASE (item, cases) {
-        bool measured = false;
-        for (size_t i = 0; i < phase->count; i++)
-            measured = measured || case_has(item, phase->metrics[i]);
-        if (!measured && json_array_size(item->scored) > 0)
-            continue;
+    FOR_EACH_METRIC (metric, cases)
+        if (strcmp(metric->phase, phase->name) == 0 && case_has(item, metric))
+            return true;
+    return phase->score && !case_is_scored(item);
+}
 
+static void phase_rows(struct table *table, const struct cases *cases, const struct group *group,
+                       const struct phase_scores *phase, json_t *columns, bool name_phase)
+{
+    const struct result_case *baseline = baseline_of(group, phase->score);
+    FOR_EACH_CASE (item, group) {
+        if (!belongs_in(cases, phase, item))
+            continue;
         if (!name_phase)
             table_cell(table, "%s", item->label);
         else if (cases->count == 1)
             table_cell(table, "%s", phase->name);
         else
             table_cell(table, "%s: %s", phase->name, item->label);
-        table_cell(table, "%s", unscored_reason(item));
-        for (size_t i = 0; i < columns->count; i++) {
-            const struct metric *metric = phase_metric(phase, columns->items[i]);
-            struct estimate median = {NAN, NAN, NAN};
+        status_cell(table, cases, item);
+        const char *name;
+        const json_t *unused;
+        json_object_foreach (columns, name, unused) {
+            const struct metric *metric = phase_metric(cases, phase, name);
             if (metric)
-                median = case_median(item, metric);
-            if (metric && !metric->ranks)
-                median.low = NAN;
-            table_cell(table, "%s", format_estimate(median, metric ? metric->unit : "").text);
+                median_cell(table, item, metric, metric->ranks);
+            else
+                table_cell(table, "%s", "");
         }
-        relative_cell(table, cases, item, phase->score);
+        relative_cell(table, cases, item, baseline, phase->score);
     }
 }
 
-static void phase_table(struct page page, const struct cases *cases, const struct phase *phases,
-                        size_t count)
+static void phase_table(struct page page, const struct cases *cases,
+                        const struct phase_scores *phases, size_t count)
 {
+    const struct metric *score = phases->score;
     bool named = count == 1 && *phases->name;
-    char *title = text_format("%s%s%s%s", field_text(cases->items->run, "workload"),
-                              named ? ", " : "", named ? phases->name : "",
-                              cases_are_repeated(cases) ? ": medians, with 95% intervals" : "");
-    struct table *table = table_new(title);
-    free(title);
+    struct table *table = table_new(NULL);
+    table_title(table, "%s%s%s%s%s", cases->workload, named ? ", " : "", named ? phases->name : "",
+                cases->repeated ? ": medians" : "",
+                cases->repeated && score ? ", with 95% intervals" : "");
     table_column(table, count > 1 ? "phase" : "case", TABLE_LEFT);
     table_column(table, "status", TABLE_LEFT);
 
-    struct text_list columns = {0};
-    for (const struct phase *phase = phases; phase != END_OF(phases, count); phase++)
-        for (size_t i = 0; i < phase->count; i++) {
-            const struct metric *metric = phase->metrics[i];
-            if (text_list_contains(&columns, metric->name))
-                continue;
-            text_list_add(&columns, metric->name);
-            char *heading = format_heading(metric->name, metric->unit);
-            table_column(table, heading, TABLE_RIGHT);
-            free(heading);
-        }
-    const struct metric *score = phases->score;
-    char *relative = score && !metric_is_speed(score)
-                         ? text_format("%s: times as good", score->name)
-                         : text_copy("speed");
+    json_auto_t *columns = json_object();
+    for (size_t i = 0; i < count; i++)
+        FOR_EACH_METRIC (metric, cases)
+            if (strcmp(metric->phase, phases[i].name) == 0 &&
+                !json_object_get(columns, metric->name)) {
+                field_number_key(columns, metric->name);
+                g_autofree char *heading = format_heading(metric->name, metric->unit);
+                table_column(table, heading, TABLE_RIGHT);
+            }
+    g_autofree char *relative = score && !metric_is_speed(score)
+                                    ? g_strdup_printf("%s: times as good", score->name)
+                                    : g_strdup("speed");
     table_column(table, relative, TABLE_RIGHT);
-    free(relative);
 
     for (size_t i = 0; i < count; i++)
-        phase_rows(table, cases, &phases[i], &columns, count > 1);
+        FOR_EACH_GROUP (group, cases)
+            phase_rows(table, cases, group, &phases[i], columns, count > 1);
     table_print(table, page.out, page.style);
-    text_list_free(&columns);
 }
 
 void section_scores(struct page page, const struct cases *cases)
 {
-    if (cases->count > 0 && run_is_collatz(cases->items->run)) {
-        collatz_scores(page, cases);
-        return;
-    }
-    struct phase *phases = memory_allocate(cases->metric_count + 1, sizeof *phases);
-    size_t count = collect_phases(cases, phases);
-    for (size_t from = 0, to = 0; from < count; from = to) {
-        while (to < count && alike(&phases[from], &phases[to]))
+    if (cases->display->columns)
+        display_table(page, cases);
+    g_autoptr(GArray) all = collect_phases(cases);
+    const struct phase_scores *phases = (void *)all->data;
+    for (size_t from = 0, to = 0; from < all->len; from = to) {
+        while (to < all->len && alike(&phases[from], &phases[to]))
             to++;
         phase_table(page, cases, &phases[from], to - from);
     }
-    for (size_t i = 0; i < count; i++)
-        free((void *)phases[i].metrics);
-    free(phases);
 }
 
 void section_ranks(struct page page, const struct cases *cases)
 {
-    const struct metric columns[] = {
-        METRIC_FIELD("elapsed", "s", "elapsed_s"),
-        METRIC_FIELD("close", "s", "close_s"),
-        METRIC_FIELD("reads/s", "", "reads_per_s"),
-        METRIC_FIELD("updates/s", "", "updates_per_s"),
-    };
-    struct table *table = table_new("MPI ranks");
+    g_autoptr(GArray) columns = g_array_new(false, false, sizeof(struct metric));
+    g_array_append_vals(columns, &METRIC_FIELD("elapsed", "s", "elapsed_s"), 1);
+    g_array_append_vals(columns, &METRIC_FIELD("close", "s", "close_s"), 1);
+    FOR_EACH_COLUMN (column, cases->display->columns)
+        if (column->is_rate)
+            g_array_append_vals(columns, &METRIC_COLUMN(column), 1);
+    const struct metric *metrics = (void *)columns->data;
+
+    struct table *table = table_new(NULL);
+    table_title(table, "MPI ranks%s", typical_run_remark(cases));
     table_column(table, "case", TABLE_LEFT);
     table_column(table, "rank", TABLE_RIGHT);
     table_column(table, "host", TABLE_LEFT);
     table_column(table, "status", TABLE_LEFT);
-    for (size_t i = 0; i < COUNT_OF(columns); i++)
-        table_column(table, columns[i].name, TABLE_RIGHT);
+    for (size_t i = 0; i < columns->len; i++)
+        table_column(table, metrics[i].name, TABLE_RIGHT);
 
     FOR_EACH_CASE (item, cases) {
         size_t index;
@@ -250,9 +277,9 @@ void section_ranks(struct page page, const struct cases *cases)
             table_cell(table, "%zu", index);
             table_cell(table, "%s", field_text(rank, "hostname"));
             table_cell(table, "%s", field_text(rank, "status"));
-            for (size_t i = 0; i < COUNT_OF(columns); i++)
+            for (size_t i = 0; i < columns->len; i++)
                 table_cell(table, "%s",
-                           format_quantity(metric_value(&columns[i], rank), columns[i].unit).text);
+                           format_quantity(metric_value(&metrics[i], rank), metrics[i].unit).text);
         }
     }
     table_print(table, page.out, page.style);
@@ -260,15 +287,13 @@ void section_ranks(struct page page, const struct cases *cases)
 
 static void published_table(struct page page, const json_t *published)
 {
-    char *title = text_format("Published: %s", field_text(published, "title"));
-    struct table *table = table_new(title);
-    free(title);
+    struct table *table = table_new(NULL);
+    table_title(table, "Published: %s", field_text(published, "title"));
     const json_t *columns = field(published, "columns");
     table_column(table, "case", TABLE_LEFT);
     for (size_t i = 0; i < json_array_size(columns); i++) {
-        char *heading = identity_value("", json_array_get(columns, i));
+        g_autofree char *heading = identity_value("", json_array_get(columns, i));
         table_column(table, heading, TABLE_RIGHT);
-        free(heading);
     }
 
     size_t index;
@@ -287,11 +312,7 @@ void section_published(struct page page, const json_t *document)
     const json_t *published;
     json_array_foreach (field(document, "study.published"), index, published)
         published_table(page, published);
-    if (index > 0 && field(document, "study.source")) {
-        char *text = text_format("The published figures are shapes to compare with, not targets. "
-                                 "Source: %s",
-                                 field_text(document, "study.source"));
-        table_paragraph(page.out, page.style, text);
-        free(text);
-    }
+    if (index > 0 && field(document, "study.source"))
+        page_say(page, "The published figures are shapes to compare with, not targets. Source: %s",
+                 field_text(document, "study.source"));
 }

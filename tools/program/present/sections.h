@@ -7,12 +7,6 @@
 
 #include "tools/program/present/table.h"
 #include "tools/program/results/cases.h"
-#include "workloads/support/text.h"
-
-struct page {
-    FILE *out;
-    enum table_style style;
-};
 
 /* scores.c: what was measured */
 void section_answers(struct page page, const struct cases *cases);
@@ -22,12 +16,12 @@ void section_published(struct page page, const json_t *document);
 
 /* verdict.c: what it means */
 void section_ranking(struct page page, const struct cases *cases);
-/* One sentence or two, allocated. */
-char *verdict_of(const struct cases *cases);
+void section_verdicts(struct page page, const GPtrArray *workloads);
 
-/* notes.c: why it may mislead */
-void section_notes(struct page page, const struct cases *cases);
-void section_document_warnings(struct page page, const json_t *document);
+/* notes.c: why it may mislead. The first two return an array of paragraphs. */
+json_t *notes_on_cases(const struct cases *cases);
+json_t *notes_on_document(const json_t *document);
+void section_notes(struct page page, const json_t *document, const GPtrArray *workloads);
 
 /* evidence.c: why it came out so */
 void section_time_split(struct page page, const struct cases *cases);
@@ -57,10 +51,13 @@ extern const struct percentile {
 /* NaN if too few operations were timed to tell that percentile from the maximum. */
 double percentile_us(const json_t *latency, const struct percentile *percentile);
 
-/* ", in the run with the median score" if there are repeats to choose from, and otherwise "". */
+/* ", in the run nearest the median" if there are repeats to choose from, and otherwise "". */
 const char *typical_run_remark(const struct cases *cases);
 
-/* Whether "faster" describes a better value of the metric, as it does not for a latency. */
-bool metric_is_speed(const struct metric *metric);
+/* Why a case has no score; "" if it has one. */
+const char *unscored_reason(const struct result_case *item);
+
+/* The one metric that all ranked ones are phases of, or NULL. */
+const struct metric *common_metric(const struct cases *cases);
 
 #endif

@@ -3,11 +3,8 @@
 
 #include "tools/program/cli/terminal.h"
 #include "tools/program/present/format.h"
-#include "workloads/support/memory.h"
-#include "workloads/support/text.h"
 
 #include <stdarg.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define GAP 2           /* between the columns of a text table */
@@ -23,43 +20,51 @@ struct table {
     char *title;
     struct column *columns;
     size_t column_count;
-    struct text_list cells; /* row by row; the headings are row 0 */
+    GPtrArray *cells; /* row by row; the headings are row 0 */
 };
 
 struct table *table_new(const char *title)
 {
-    struct table *table = memory_allocate(1, sizeof *table);
+    struct table *table = g_new0(struct table, 1);
     table->title = title ? format_plain(title) : NULL;
+    table->cells = g_ptr_array_new_with_free_func(g_free);
     return table;
+}
+
+void table_title(struct table *table, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *title = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_free(table->title);
+    table->title = format_plain(title);
 }
 
 void table_column(struct table *table, const char *heading, enum table_align align)
 {
-    table->columns = memory_resize(table->columns, table->column_count + 1, sizeof *table->columns);
+    table->columns = g_renew(struct column, table->columns, table->column_count + 1);
     table->columns[table->column_count++] = (struct column){align, 0};
-    text_list_take(&table->cells, format_plain(heading));
+    g_ptr_array_add(table->cells, format_plain(heading));
 }
 
 void table_cell(struct table *table, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    char *text = NULL;
-    if (vasprintf(&text, format, arguments) < 0)
-        text = NULL;
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    text_list_take(&table->cells, format_plain(text ? text : ""));
-    free(text);
+    g_ptr_array_add(table->cells, format_plain(text));
 }
 
 static size_t row_count(const struct table *table)
 {
-    return table->column_count ? table->cells.count / table->column_count : 0;
+    return table->column_count ? table->cells->len / table->column_count : 0;
 }
 
 static const char *cell(const struct table *table, size_t row, size_t column)
 {
-    return table->cells.items[row * table->column_count + column];
+    return table->cells->pdata[row * table->column_count + column];
 }
 
 /* Returns how many columns have text. */
@@ -155,16 +160,11 @@ static void print_text(const struct table *table, FILE *out)
     } while (from < table->column_count);
 }
 
-static bool is_word_character(char c)
-{
-    return (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
-}
-
 static void print_markdown_text(FILE *out, const char *text)
 {
     for (const char *c = text; *c; c++) {
         /* Inside a word, as in sync_io, an underscore is no markup. */
-        bool inside = c > text && is_word_character(c[-1]) && is_word_character(c[1]);
+        bool inside = c > text && g_ascii_isalnum(c[-1]) && g_ascii_isalnum(c[1]);
         if (strchr("\\`*[]<>|&~$#", *c) || (*c == '_' && !inside))
             fputc('\\', out);
         fputc(*c, out);
@@ -239,15 +239,23 @@ void table_print(struct table *table, FILE *out, enum table_style style)
         else
             print_text(table, out);
     }
-    text_list_free(&table->cells);
-    free(table->columns);
-    free(table->title);
-    free(table);
+    g_ptr_array_unref(table->cells);
+    g_free(table->columns);
+    g_free(table->title);
+    g_free(table);
 }
 
 void table_paragraph(FILE *out, enum table_style style, const char *text)
 {
-    char *plain = format_plain(text);
+    g_autofree char *plain = format_plain(text);
     print_prose(out, style, plain, false);
-    free(plain);
+}
+
+void page_say(struct page page, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    table_paragraph(page.out, page.style, text);
 }

@@ -2,241 +2,266 @@
 #include "tools/program/present/sections.h"
 
 #include "tools/program/present/format.h"
+#include "tools/program/results/caveats.h"
 #include "tools/program/results/field.h"
-#include "workloads/support/memory.h"
+#include "tools/program/results/ranking.h"
+#include "workloads/support/json.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define CONTESTS_SPELLED_OUT 3 /* with more phases, the verdict only counts wins */
+#define NAMES_MAX 3
 
-/* The cases of one group that have a metric, the best first. */
-struct ranking {
-    const struct metric *metric;
-    const struct result_case **places;
-    size_t count;
-};
-
-bool metric_is_speed(const struct metric *metric)
-{
-    return !metric->lower_is_better || strcmp(metric->unit, "s") == 0;
-}
-
-static double merit(const struct result_case *item, const struct metric *metric)
-{
-    double median = case_median(item, metric).value;
-    return metric->lower_is_better ? -median : median;
-}
-
-static struct ranking rank_group(const struct cases *cases, size_t group,
-                                 const struct metric *metric)
-{
-    struct ranking ranking = {
-        metric, memory_allocate(cases->count + 1, sizeof(const struct result_case *)), 0};
-    FOR_EACH_CASE (item, cases) {
-        if (item->group != group || !case_has(item, metric))
-            continue;
-        size_t place = ranking.count++;
-        for (; place > 0 && merit(item, metric) > merit(ranking.places[place - 1], metric); place--)
-            ranking.places[place] = ranking.places[place - 1];
-        ranking.places[place] = item;
-    }
-    return ranking;
-}
-
-static struct estimate lead_over(const struct ranking *ranking, size_t place)
-{
-    return case_speedup(ranking->places[0], ranking->places[place], ranking->metric);
-}
-
-/* The best case that the winner does not clearly beat, or 0 if it beats them all. */
-static size_t first_unbeaten(const struct ranking *ranking)
+static bool has_intervals(const struct ranking *ranking)
 {
     for (size_t place = 1; place < ranking->count; place++)
-        if (stats_difference(lead_over(ranking, place)) != DIFFERENCE_HIGHER)
-            return place;
-    return 0;
+        if (!isnan(ranking->places[place].against_best.low))
+            return true;
+    return false;
 }
 
-static void ranking_rows(struct table *table, const struct ranking *ranking)
+static void ranking_rows(struct table *table, const struct ranking *ranking, bool one_metric,
+                         bool with_safety)
 {
     const struct metric *metric = ranking->metric;
-    for (size_t place = 0; place < ranking->count; place++) {
-        const struct result_case *item = ranking->places[place];
-        struct estimate ratio = place == 0 ? (struct estimate){1, NAN, NAN}
-                                           : case_speedup(item, ranking->places[0], metric);
-        table_cell(table, "%s%s%s", metric->phase, *metric->phase ? ": " : "", item->label);
-        table_cell(table, "%zu", place + 1);
-        table_cell(table, "%zu", json_array_size(item->scored));
-        table_cell(table, "%s", format_estimate(case_median(item, metric), metric->unit).text);
-        table_cell(table, "%s", format_estimate(ratio, "x").text);
-        table_cell(table, "%s", format_difference(ratio, metric_is_speed(metric)));
+    g_autofree char *name = one_metric ? g_strdup(metric->phase) : format_metric(metric);
+    for (size_t i = 0; i < ranking->count; i++) {
+        const struct place *place = &ranking->places[i];
+        table_cell(table, "%s%s%s", name, *name ? ": " : "", place->item->label);
+        table_cell(table, "%zu", i + 1);
+        table_cell(table, "%zu", json_array_size(place->item->scored));
+        table_cell(table, "%s", format_estimate(place->score, metric->unit).text);
+        table_cell(table, "%s", format_estimate(place->against_best, "x").text);
+        table_cell(table, "%s", format_difference(place->against_best, metric_is_speed(metric)));
+        table_cell(table, "%s", with_safety ? run_crash_loses(place->item->run) : "");
     }
 }
 
 void section_ranking(struct page page, const struct cases *cases)
 {
-    const char *heading = NULL;
-    FOR_EACH_METRIC (metric, cases)
-        if (metric->ranks)
-            heading = !heading || strcmp(heading, metric->name) == 0 ? metric->name : "score";
-
-    struct table *table = table_new("Ranking, with 95% intervals");
+    const struct metric *common = common_metric(cases);
+    g_autofree char *heading =
+        common ? format_heading(common->name, common->unit) : g_strdup("score");
+    struct table *table = table_new(
+        cases->comparisons > 1 ? "Ranking, with 95% intervals; those of the ratios hold all at once"
+                               : "Ranking, with 95% intervals");
     table_column(table, "case", TABLE_LEFT);
     table_column(table, "place", TABLE_RIGHT);
     table_column(table, "runs", TABLE_RIGHT);
-    table_column(table, heading ? heading : "score", TABLE_RIGHT);
+    table_column(table, heading, TABLE_RIGHT);
     table_column(table, "against the best", TABLE_RIGHT);
     table_column(table, "verdict", TABLE_LEFT);
-
-    size_t groups = cases->count ? cases->items[cases->count - 1].group + 1 : 0;
-    for (size_t group = 0; group < groups; group++)
+    table_column(table, "a power cut loses", TABLE_LEFT);
+    FOR_EACH_GROUP (group, cases)
         FOR_EACH_METRIC (metric, cases) {
-            struct ranking ranking = rank_group(cases, group, metric);
-            bool has_intervals = false;
-            for (size_t place = 1; place < ranking.count; place++)
-                has_intervals = has_intervals || !isnan(lead_over(&ranking, place).low);
-            if (metric->ranks && has_intervals)
-                ranking_rows(table, &ranking);
-            free((void *)ranking.places);
+            g_autofree struct ranking *ranking =
+                metric->ranks ? ranking_new(cases, group, metric) : NULL;
+            if (ranking && has_intervals(ranking))
+                ranking_rows(table, ranking, common != NULL, group_differs_in_safety(group));
         }
     table_print(table, page.out, page.style);
 }
 
-static void describe_only_case(char **text, const struct ranking *ranking)
+static void describe_only_case(GString *text, const struct cases *cases,
+                               const struct result_case *item)
 {
-    const struct result_case *item = ranking->places[0];
-    const struct metric *metric = ranking->metric;
-    if (run_is_collatz(item->run))
-        text_append(text, "%s took %s, at %s reads/s and %s updates/s.", item->series_label,
-                    format_estimate(case_median(item, &metric_total_s), "s").text,
-                    format_brief(field_number(item->run, "reads_per_s")).text,
-                    format_brief(field_number(item->run, "updates_per_s")).text);
-    else
-        text_append(text, "the %s%s%s of %s was %s%s%s.", metric->phase, *metric->phase ? " " : "",
-                    metric->name, item->series_label,
-                    format_estimate(case_median(item, metric), metric->unit).text,
-                    format_shows_unit(metric->unit) ? "" : " ",
-                    format_shows_unit(metric->unit) ? "" : metric->unit);
+    if (cases->display->range_score) {
+        if (field_is_true(item->run, "time_limited"))
+            g_string_append_printf(text, "which the time limit cut to %s, ",
+                                   format_brief(field_number(item->run, "last")).text);
+        g_string_append_printf(text, "%s took %s", item->series_label,
+                               format_estimate(case_median(item, &metric_total_s), "s").text);
+        const char *joint = ", at";
+        for (const struct display_column *column = cases->display->columns;
+             column && column->heading; column++) {
+            double rate = case_median(item, &METRIC_COLUMN(column)).value;
+            if (column->is_rate && !isnan(rate)) {
+                g_string_append_printf(text, "%s %s %s", joint, format_brief(rate).text,
+                                       column->heading);
+                joint = " and";
+            }
+        }
+        g_string_append_c(text, '.');
+        return;
+    }
+    const struct metric *metric = &metric_total_s;
+    FOR_EACH_METRIC (each, cases)
+        if (metric == &metric_total_s && each->ranks && case_has(item, each))
+            metric = each;
+    g_autofree char *name = format_metric(metric);
+    bool unit_shown = format_shows_unit(metric->unit);
+    g_string_append_printf(text, "the %s of %s was %s%s%s.", name, item->series_label,
+                           format_estimate(case_median(item, metric), metric->unit).text,
+                           unit_shown ? "" : " ", unit_shown ? "" : metric->unit);
 }
 
-/* Returns whether it rests on a single run. */
-static bool describe_contest(char **text, const struct ranking *ranking)
+static const char *name_in(const struct ranking *ranking, size_t place)
 {
-    size_t unbeaten = first_unbeaten(ranking);
+    return ranking->places[place].item->series_label;
+}
+
+/* As "2.00× as fast as ext4". No ratio can be taken with a score of zero. */
+static void describe_lead(GString *text, const struct ranking *ranking, size_t place)
+{
+    struct estimate lead = ranking_lead(ranking, place);
+    if (isfinite(lead.value) && lead.value > 0)
+        g_string_append_printf(text, "%s as %s as %s", format_estimate(lead, "x").text,
+                               metric_is_speed(ranking->metric) ? "fast" : "good",
+                               name_in(ranking, place));
+    else
+        g_string_append_printf(text, "not comparable with %s, since a score is zero",
+                               name_in(ranking, place));
+}
+
+static bool rests_on_single_runs(const struct ranking *ranking)
+{
+    size_t rival = ranking_first_unbeaten(ranking);
+    return rival && (json_array_size(ranking->places[0].item->scored) < 2 ||
+                     json_array_size(ranking->places[rival].item->scored) < 2);
+}
+
+static void describe_contest(GString *text, const struct ranking *ranking)
+{
+    size_t unbeaten = ranking_first_unbeaten(ranking);
     size_t rival = unbeaten ? unbeaten : 1;
     size_t last = ranking->count - 1;
-    struct estimate lead = lead_over(ranking, rival);
-    const char *winner_name = ranking->places[0]->series_label;
-    const char *rival_name = ranking->places[rival]->series_label;
+    struct estimate lead = ranking_lead(ranking, rival);
+    enum difference difference = stats_difference(ranking->places[rival].against_best);
     bool speed = metric_is_speed(ranking->metric);
-    const char *as_good = speed ? "as fast as" : "as good as";
+    const char *winner = name_in(ranking, 0);
 
-    if (stats_difference(lead) == DIFFERENCE_UNKNOWN) {
-        text_append(text, "%s was %s %s %s", winner_name, format_estimate(lead, "x").text, as_good,
-                    rival_name);
+    if (difference == DIFFERENCE_UNKNOWN) {
+        g_string_append_printf(text, "%s was ", winner);
+        describe_lead(text, ranking, rival);
         if (last > rival)
-            text_append(text, " and %s %s %s", format_estimate(lead_over(ranking, last), "x").text,
-                        as_good, ranking->places[last]->series_label);
-        return true;
+            describe_lead(g_string_append(text, " and "), ranking, last);
+        return;
     }
-    if (unbeaten)
-        text_append(text, "there is no clear difference between %s and %s: %s", winner_name,
-                    rival_name, format_estimate(lead, "x").text);
-    else
-        text_append(text, "%s is %s: %s %s %s", winner_name,
-                    last > 1 ? (speed ? "the fastest" : "the best") : (speed ? "faster" : "better"),
-                    format_estimate(lead, "x").text, as_good, rival_name);
-
-    struct estimate widest = lead_over(ranking, last);
-    if (last > rival && stats_difference(widest) == DIFFERENCE_HIGHER)
-        text_append(text, "; %s is %s %s %s", unbeaten ? winner_name : "it",
-                    format_estimate(widest, "x").text, as_good,
-                    ranking->places[last]->series_label);
-    return false;
+    if (unbeaten) {
+        g_string_append_printf(text, "%s between %s and %s: %s",
+                               difference == DIFFERENCE_UNCLEAR ? "there is no clear difference"
+                                                                : "the runs are inconclusive",
+                               winner, name_in(ranking, rival), format_estimate(lead, "x").text);
+    } else {
+        g_string_append_printf(text, "%s is %s: ", winner,
+                               last > 1 ? (speed ? "the fastest" : "the best")
+                                        : (speed ? "faster" : "better"));
+        describe_lead(text, ranking, rival);
+    }
+    if (last > rival && stats_difference(ranking->places[last].against_best) == DIFFERENCE_LOWER) {
+        g_string_append_printf(text, "; %s is ", unbeaten ? winner : "it");
+        describe_lead(text, ranking, last);
+    }
 }
 
-/* With several phases, counts who won how many. Returns as describe_contest does. */
-static bool count_wins(char **text, const struct cases *cases, size_t phases)
+static void count_wins(GString *text, const GPtrArray *contests)
 {
-    size_t *wins = memory_allocate(cases->count, sizeof *wins);
+    json_auto_t *wins = json_object();
     size_t unclear = 0;
-    bool single_runs = false;
-    FOR_EACH_METRIC (metric, cases) {
-        struct ranking ranking = rank_group(cases, cases->headline, metric);
-        if (metric->ranks && ranking.count > 1) {
-            size_t unbeaten = first_unbeaten(&ranking);
-            bool unknown = unbeaten && isnan(lead_over(&ranking, unbeaten).low);
-            single_runs = single_runs || unknown;
-            if (unbeaten && !unknown)
-                unclear++;
-            else
-                wins[ranking.places[0] - cases->items]++;
-        }
-        free((void *)ranking.places);
+    for (size_t i = 0; i < contests->len; i++) {
+        const struct ranking *ranking = contests->pdata[i];
+        if (ranking_first_unbeaten(ranking) && !rests_on_single_runs(ranking))
+            unclear++;
+        else
+            json_set_count(wins, name_in(ranking, 0),
+                           json_get_count(wins, name_in(ranking, 0)) + 1);
     }
-
-    text_append(text, "of %zu phases", phases);
-    for (size_t i = 0; i < cases->count; i++)
-        if (wins[i])
-            text_append(text, ", %s leads in %zu", cases->items[i].series_label, wins[i]);
+    g_string_append_printf(text, "of %u phases", contests->len);
+    const char *name;
+    const json_t *count;
+    json_object_foreach (wins, name, count)
+        g_string_append_printf(text, ", %s leads in %d", name, (int)json_integer_value(count));
     if (unclear)
-        text_append(text, ", %zu show%s no clear difference at the top", unclear,
-                    unclear == 1 ? "s" : "");
-    free(wins);
-    return single_runs;
+        g_string_append_printf(text, ", %zu %s no clear winner", unclear,
+                               unclear == 1 ? "has" : "have");
 }
 
-static void describe_contests(char **text, const struct cases *cases, size_t contests)
+static void describe_contests(GString *text, const GPtrArray *contests, bool name_metrics)
 {
-    bool single_runs = contests > CONTESTS_SPELLED_OUT && count_wins(text, cases, contests);
-    size_t told = 0;
-    FOR_EACH_METRIC (metric, cases) {
-        struct ranking ranking = rank_group(cases, cases->headline, metric);
-        if (contests <= CONTESTS_SPELLED_OUT && metric->ranks && ranking.count > 1) {
-            if (contests > 1 || !metric_is_speed(metric))
-                text_append(text, "%s %s%s%s, ", told++ ? ". For" : "for", metric->phase,
-                            *metric->phase ? " " : "", metric->name);
-            single_runs = describe_contest(text, &ranking) || single_runs;
-        }
-        free((void *)ranking.places);
+    bool single_runs = false;
+    if (contests->len > CONTESTS_SPELLED_OUT)
+        count_wins(text, contests);
+    for (size_t i = 0; i < contests->len; i++) {
+        const struct ranking *ranking = contests->pdata[i];
+        single_runs |= rests_on_single_runs(ranking);
+        if (contests->len > CONTESTS_SPELLED_OUT)
+            continue;
+        g_autofree char *name = format_metric(ranking->metric);
+        if (name_metrics || !metric_is_speed(ranking->metric))
+            g_string_append_printf(text, "%s %s, ", i ? ". For" : "for", name);
+        describe_contest(text, ranking);
     }
-    text_append(
-        text, "%s",
+    g_string_append(
+        text,
         single_runs
             ? ", but that rests on single runs; --repeat 5 tells a real difference from noise."
             : ".");
 }
 
-char *verdict_of(const struct cases *cases)
+/* Speed bought with safety is no like-for-like win. */
+static void describe_safety(GString *text, const struct group *group)
 {
-    struct ranking chosen = {0};
-    size_t contests = 0;
-    FOR_EACH_METRIC (metric, cases) {
-        struct ranking ranking = rank_group(cases, cases->headline, metric);
-        contests += metric->ranks && ranking.count > 1;
-        if (metric->ranks && ranking.count > chosen.count) {
-            free((void *)chosen.places);
-            chosen = ranking;
-        } else {
-            free((void *)ranking.places);
-        }
+    json_auto_t *by_loss = json_object();
+    FOR_EACH_CASE (item, group)
+        if (case_is_scored(item))
+            json_array_append_new(json_child_array(by_loss, run_crash_loses(item->run)),
+                                  json_text(item->series_label));
+    const char *joint = " They are not equally safe: a power cut loses";
+    const char *loss;
+    const json_t *labels;
+    json_object_foreach (by_loss, loss, labels) {
+        g_autofree char *names = format_names(labels, NAMES_MAX);
+        g_string_append_printf(text, "%s %s with %s", joint, *loss ? loss : "an unknown amount",
+                               names);
+        joint = ", but";
     }
-    if (chosen.count == 0)
-        return text_copy("No run has a score.");
+    g_string_append_c(text, '.');
+}
 
-    const struct result_case *winner = chosen.places[0];
-    const char *range = field_text(winner->identity, "range");
-    char *text = *range ? text_format("At %s, ", range)
-                        : text_format("In %s, ", field_text(winner->run, "workload"));
-    if (chosen.count == 1 && field_is_true(winner->run, "time_limited"))
-        text_append(&text, "which the time limit cut to %s, ",
-                    format_brief(field_number(winner->run, "last")).text);
-    if (chosen.count == 1)
-        describe_only_case(&text, &chosen);
+static char *verdict_of(const struct cases *cases)
+{
+    const struct result_case *example = NULL;
+    json_auto_t *unscored = json_array();
+    FOR_EACH_CASE (item, cases->headline)
+        if (!case_is_scored(item))
+            json_array_append_new(unscored, json_text(item->series_label));
+        else if (!example)
+            example = item;
+    if (!example)
+        return g_strdup("No run has a score.");
+
+    g_autoptr(GPtrArray) contests = g_ptr_array_new_with_free_func(g_free);
+    size_t scores = 0;
+    FOR_EACH_METRIC (metric, cases) {
+        scores += metric->ranks;
+        if (metric->ranks && group_contenders(cases->headline, metric) > 1)
+            g_ptr_array_add(contests, ranking_new(cases, cases->headline, metric));
+    }
+    const char *range = field_text(example->identity, "range");
+    GString *text = g_string_new("");
+    g_string_printf(text, *range ? "At %s, " : "In %s, ", *range ? range : cases->workload);
+    if (contests->len == 0)
+        describe_only_case(text, cases, example);
     else
-        describe_contests(&text, cases, contests);
-    free((void *)chosen.places);
-    return text;
+        describe_contests(text, contests, scores > 1);
+    if (group_differs_in_safety(cases->headline))
+        describe_safety(text, cases->headline);
+
+    g_autofree char *names = format_names(unscored, NAMES_MAX);
+    if (*names)
+        g_string_append_printf(text, " Left out, for want of a score: %s.", names);
+    g_autofree char *caveats = caveats_brief(cases->document);
+    g_string_append_printf(text, "%s%s", *caveats ? " " : "", caveats);
+    return g_string_free(text, false);
+}
+
+void section_verdicts(struct page page, const GPtrArray *workloads)
+{
+    if (workloads->len == 0)
+        page_say(page, "No run has finished.");
+    for (size_t i = 0; i < workloads->len; i++) {
+        g_autofree char *verdict = verdict_of(workloads->pdata[i]);
+        page_say(page, "%s", verdict);
+    }
 }

@@ -4,136 +4,167 @@
 #include "tools/program/results/field.h"
 #include "tools/program/results/identity.h"
 #include "workloads/support/json.h"
-#include "workloads/support/memory.h"
-#include "workloads/support/text.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
-json_t *cases_split_workloads(const json_t *document)
-{
-    json_t *parts = json_array();
-    json_t *workloads = json_array();
-    size_t index;
-    json_t *run;
-    json_array_foreach (field(document, "runs"), index, run) {
-        size_t part = field_intern(workloads, field(run, "workload"));
-        if (part == json_array_size(parts)) {
-            json_array_append_new(parts, json_copy((json_t *)document));
-            json_object_set_new(json_array_get(parts, part), "runs", json_array());
-        }
-        json_array_append(field(json_array_get(parts, part), "runs"), run);
-    }
-    json_decref(workloads);
-    return parts;
-}
-
-static void add_run(struct cases *cases, json_t *run)
+/* The plan's cases are never pooled, even where their results record no difference. */
+static json_t *distinct_identity(json_t *first_cases, const json_t *run)
 {
     json_t *identity = identity_of(run);
-    struct result_case *item = cases->items;
-    while (item != END_OF(cases->items, cases->count) && !json_equal(item->identity, identity))
-        item++;
-    if (item == cases->items + cases->count) {
-        cases->count++;
-        *item = (struct result_case){.identity = json_incref(identity),
-                                     .runs = json_array(),
-                                     .scored = json_array(),
-                                     .run = run};
-    }
-    json_decref(identity);
-    json_array_append(item->runs, run);
-    if (run_is_scored(run))
-        json_array_append(item->scored, run);
-}
-
-static void add_metric(struct cases *cases, struct metric metric)
-{
-    FOR_EACH_METRIC (known, cases)
-        if (metric_equal(known, &metric))
-            return;
-    cases->metrics = memory_resize(cases->metrics, cases->metric_count + 1, sizeof metric);
-    cases->metrics[cases->metric_count++] = metric;
-}
-
-static void add_metrics(struct cases *cases, const json_t *run)
-{
-    size_t index;
-    const json_t *entry;
-    if (run_is_collatz(run))
-        add_metric(cases, metric_starts_per_s);
-    else if (!json_array_size(field(run, "metrics")))
-        add_metric(cases, metric_total_s);
-    else
-        json_array_foreach (field(run, "metrics"), index, entry)
-            add_metric(cases, metric_from_json(entry));
+    json_t *number = field(run, "case");
+    json_t *firsts = json_child_object(first_cases, field_text(run, "source"));
+    g_autofree char *key = field_key(identity);
+    if (!json_object_get(firsts, key))
+        json_object_set(firsts, key, number);
+    else if (!json_equal(json_object_get(firsts, key), number))
+        json_object_set(identity, "_case", number);
+    return identity;
 }
 
 static double planned_last(const struct result_case *item)
 {
-    const json_t *run = json_array_get(item->runs, 0);
-    return field_number(run, field(run, "requested_last") ? "requested_last" : "last");
+    return field_number(item->run, field(item->run, "requested_last") ? "requested_last" : "last");
+}
+
+static int compare_numbers(double a, double b)
+{
+    return (a > b) - (a < b);
 }
 
 /* Runs are shuffled, so the order in which they finished means nothing; that of the plan does. */
-static bool precedes(const struct result_case *a, const struct result_case *b)
+static int by_range_and_plan(const void *left, const void *right)
 {
-    if (!identity_agree(a->identity, b->identity, "range")) {
-        if (planned_last(a) != planned_last(b))
-            return planned_last(a) < planned_last(b);
-        return strcmp(field_text(a->identity, "range"), field_text(b->identity, "range")) < 0;
-    }
-    return identity_agree(a->run, b->run, "source") &&
-           field_number(a->run, "case") < field_number(b->run, "case");
+    const struct result_case *a = left, *b = right;
+    int order = compare_numbers(planned_last(a), planned_last(b));
+    if (!order)
+        order = strcmp(field_text(a->identity, "range"), field_text(b->identity, "range"));
+    if (!order)
+        order = compare_numbers((double)a->source, (double)b->source);
+    return order ? order
+                 : compare_numbers(field_number(a->run, "case"), field_number(b->run, "case"));
 }
 
-/* An insertion sort, because cases with nothing to order them by must stay as they came. */
-static void sort_cases(struct cases *cases)
+static void collect_cases(struct cases *cases, const json_t *runs)
 {
-    for (size_t i = 1; i < cases->count; i++) {
-        struct result_case moved = cases->items[i];
-        size_t place = i;
-        for (; place > 0 && precedes(&moved, &cases->items[place - 1]); place--)
-            cases->items[place] = cases->items[place - 1];
-        cases->items[place] = moved;
+    GArray *items = g_array_new(false, false, sizeof(struct result_case));
+    json_auto_t *places = json_object();
+    json_auto_t *sources = json_object();
+    json_auto_t *first_cases = json_object();
+    size_t index;
+    json_t *run;
+    json_array_foreach (runs, index, run) {
+        json_auto_t *identity = distinct_identity(first_cases, run);
+        g_autofree char *key = field_key(identity);
+        size_t place = field_number_key(places, key);
+        if (place == items->len) {
+            struct result_case fresh = {.identity = json_incref(identity),
+                                        .runs = json_array(),
+                                        .scored = json_array(),
+                                        .run = run,
+                                        .source =
+                                            field_number_key(sources, field_text(run, "source"))};
+            g_array_append_val(items, fresh);
+        }
+        const struct result_case *item = &g_array_index(items, struct result_case, place);
+        json_array_append(item->runs, run);
+        if (run_is_scored(run))
+            json_array_append(item->scored, run);
+        cases->repeated |= json_array_size(item->scored) > 1;
     }
+    g_array_sort(items, by_range_and_plan); /* stable, for cases with nothing to order them by */
+    cases->count = items->len;
+    cases->items = (void *)g_array_free(items, false);
 }
 
-static void number_groups_and_series(struct cases *cases)
+static void add_metric(GArray *metrics, struct metric metric)
 {
-    json_t *series = json_array();
-    size_t scored_in_group = 0;
+    for (size_t i = 0; i < metrics->len; i++)
+        if (metric_equal(&g_array_index(metrics, struct metric, i), &metric))
+            return;
+    g_array_append_val(metrics, metric);
+}
+
+/* Older results may rank by the worst latency, which is one operation and mostly chance. */
+static void rank_latency_by_p99(struct metric *metrics, size_t count)
+{
+    for (struct metric *worst = metrics; worst < metrics + count; worst++)
+        for (struct metric *p99 = metrics; worst->ranks && p99 < metrics + count; p99++)
+            if (strcmp(worst->name, "worst") == 0 && strcmp(p99->name, "p99") == 0 &&
+                strcmp(worst->phase, p99->phase) == 0) {
+                worst->ranks = false;
+                p99->ranks = true;
+            }
+}
+
+static void collect_metrics(struct cases *cases, const json_t *runs)
+{
+    GArray *metrics = g_array_sized_new(false, false, sizeof(struct metric), 1);
+    if (cases->display->range_score)
+        add_metric(metrics, metric_range_per_s(cases->display->range_score));
+    size_t index;
+    const json_t *run;
+    json_array_foreach (runs, index, run) {
+        const json_t *entries = run_is_scored(run) ? field(run, "metrics") : NULL;
+        for (size_t i = 0; i < json_array_size(entries); i++)
+            add_metric(metrics, metric_from_json(json_array_get(entries, i)));
+    }
+    if (metrics->len == 0)
+        add_metric(metrics, metric_total_s);
+    cases->metric_count = metrics->len;
+    cases->metrics = (void *)g_array_free(metrics, false);
+    rank_latency_by_p99(cases->metrics, cases->metric_count);
+}
+
+static void collect_groups(struct cases *cases)
+{
+    struct group *group = cases->groups = g_new0(struct group, cases->count);
+    size_t scored = 0;
     size_t most_scored = 0;
-    for (size_t i = 0; i < cases->count; i++) {
-        struct result_case *item = &cases->items[i];
-        if (i > 0) {
-            bool same = identity_agree(item[-1].identity, item->identity, "range");
-            item->group = item[-1].group + !same;
-            scored_in_group = same ? scored_in_group : 0;
+    FOR_EACH_CASE (item, cases) {
+        if (group->count && !identity_agree(group->items->identity, item->identity, "range")) {
+            group++;
+            scored = 0;
         }
-        scored_in_group += json_array_size(item->scored) > 0;
-        if (scored_in_group >= most_scored) {
-            most_scored = scored_in_group;
-            cases->headline = item->group;
+        if (group->count++ == 0)
+            group->items = item;
+        scored += case_is_scored(item);
+        if (scored >= most_scored) {
+            most_scored = scored;
+            cases->headline = group;
         }
-
-        json_t *rangeless = json_copy(item->identity);
-        json_object_del(rangeless, "range");
-        item->series = field_intern(series, rangeless);
-        json_decref(rangeless);
     }
-    cases->series_count = json_array_size(series);
-    json_decref(series);
+    cases->group_count = (size_t)(group - cases->groups) + 1;
 }
 
-static void choose_typical_run(const struct cases *cases, struct result_case *item)
+static size_t count_comparisons(const struct cases *cases)
 {
-    const struct metric *score = &metric_total_s;
-    FOR_EACH_METRIC (metric, cases)
-        if (metric->ranks && score == &metric_total_s)
-            score = metric;
+    size_t pairs = 0;
+    FOR_EACH_GROUP (group, cases)
+        FOR_EACH_METRIC (metric, cases) {
+            size_t rivals = metric->ranks ? group_contenders(group, metric) : 0;
+            pairs += rivals * (rivals - 1) / 2;
+        }
+    return MAX(pairs, 1);
+}
 
+static json_t *varying_keys(const struct cases *cases)
+{
+    json_t *varying = json_object();
+    json_auto_t *first_values = json_object();
+    FOR_EACH_CASE (item, cases) {
+        json_object_update_missing(first_values, item->identity);
+        const char *key;
+        const json_t *value;
+        json_object_foreach (item->identity, key, value)
+            if (!json_equal(value, json_object_get(first_values, key)))
+                json_object_set_new(varying, key, json_true());
+    }
+    return varying;
+}
+
+static void choose_typical_run(struct result_case *item, const struct metric *score)
+{
     double median = case_median(item, score).value;
     double nearest = INFINITY;
     size_t index;
@@ -147,107 +178,144 @@ static void choose_typical_run(const struct cases *cases, struct result_case *it
     }
 }
 
-struct cases cases_from(const json_t *document)
+static void name_cases(struct cases *cases)
 {
-    const json_t *runs = field(document, "runs");
-    struct cases cases = {.document = document};
-    cases.items = memory_allocate(json_array_size(runs) + 1, sizeof *cases.items);
-
-    size_t index;
-    json_t *run;
-    json_array_foreach (runs, index, run) {
-        if (!field_is_true(run, "warmup") || strcmp(field_text(run, "status"), "failed") == 0)
-            add_run(&cases, run);
-        if (run_is_scored(run))
-            add_metrics(&cases, run);
+    g_auto(GStrv) labels = cases_labels(cases, "range");
+    for (size_t i = 0; i < cases->count; i++) {
+        struct result_case *item = &cases->items[i];
+        item->series_label = g_strdup(labels[i]);
+        item->label = cases_vary(cases, "range")
+                          ? g_strjoin(" ", field_text(item->identity, "range"), labels[i], NULL)
+                          : g_strdup(labels[i]);
     }
-    sort_cases(&cases);
-    number_groups_and_series(&cases);
+}
 
-    bool ranges_vary = cases_vary(&cases, "range");
-    for (struct result_case *item = cases.items; item != END_OF(cases.items, cases.count); item++) {
-        choose_typical_run(&cases, item);
-        item->series_label = cases_label(&cases, item, "range");
-        item->label = text_format("%s%s%s", ranges_vary ? field_text(item->identity, "range") : "",
-                                  ranges_vary ? " " : "", item->series_label);
-    }
+static struct cases *cases_new(const json_t *document, const json_t *runs)
+{
+    struct cases *cases = g_new0(struct cases, 1);
+    cases->document = document;
+    cases->workload = field_text(json_array_get(runs, 0), "workload");
+    cases->display = run_display(json_array_get(runs, 0));
+    collect_cases(cases, runs);
+    collect_metrics(cases, runs);
+    collect_groups(cases);
+    cases->comparisons = count_comparisons(cases);
+    cases->varying = varying_keys(cases);
+    for (size_t i = 0; i < cases->count; i++)
+        choose_typical_run(&cases->items[i], cases_main_metric(cases));
+    name_cases(cases);
     return cases;
 }
 
-void cases_free(struct cases *cases)
+static void cases_free(void *data)
 {
+    struct cases *cases = data;
     FOR_EACH_CASE (item, cases) {
         json_decref(item->identity);
         json_decref(item->runs);
         json_decref(item->scored);
-        free(item->label);
-        free(item->series_label);
+        g_free(item->label);
+        g_free(item->series_label);
     }
-    free(cases->items);
-    free(cases->metrics);
-    *cases = (struct cases){0};
+    json_decref(cases->varying);
+    g_free(cases->items);
+    g_free(cases->groups);
+    g_free(cases->metrics);
+    g_free(cases);
 }
 
-struct sample {
-    double *values;
-    size_t count;
-};
-
-static struct sample sample_of(const struct result_case *item, const struct metric *metric)
+GPtrArray *cases_by_workload(const json_t *document)
 {
-    struct sample sample = {memory_allocate(json_array_size(item->scored) + 1, sizeof(double)), 0};
+    json_auto_t *by_workload = json_object();
+    size_t index;
+    json_t *run;
+    json_array_foreach (field(document, "runs"), index, run)
+        if (!field_is_true(run, "warmup") || field_is(run, "status", "failed"))
+            json_array_append(json_child_array(by_workload, field_text(run, "workload")), run);
+
+    GPtrArray *all = g_ptr_array_new_with_free_func(cases_free);
+    const char *workload;
+    const json_t *runs;
+    json_object_foreach (by_workload, workload, runs)
+        g_ptr_array_add(all, cases_new(document, runs));
+    return all;
+}
+
+static GArray *sample_of(const struct result_case *item, const struct metric *metric)
+{
+    GArray *sample = g_array_new(false, false, sizeof(double));
     size_t index;
     const json_t *run;
     json_array_foreach (item->scored, index, run) {
         double value = metric_value(metric, run);
         if (!isnan(value))
-            sample.values[sample.count++] = value;
+            g_array_append_val(sample, value);
     }
     return sample;
 }
 
-struct estimate case_median(const struct result_case *item, const struct metric *metric)
+bool case_is_scored(const struct result_case *item)
 {
-    struct sample sample = sample_of(item, metric);
-    struct estimate median = stats_median(sample.values, sample.count);
-    free(sample.values);
-    return median;
-}
-
-struct estimate case_speedup(const struct result_case *item, const struct result_case *baseline,
-                             const struct metric *metric)
-{
-    struct sample above = sample_of(metric->lower_is_better ? baseline : item, metric);
-    struct sample below = sample_of(metric->lower_is_better ? item : baseline, metric);
-    struct estimate ratio = stats_ratio(above.values, above.count, below.values, below.count);
-    free(above.values);
-    free(below.values);
-    return ratio;
+    return json_array_size(item->scored) > 0;
 }
 
 bool case_has(const struct result_case *item, const struct metric *metric)
 {
-    return !isnan(case_median(item, metric).value);
+    g_autoptr(GArray) sample = sample_of(item, metric);
+    return sample->len > 0;
 }
 
-bool case_is_headline(const struct cases *cases, const struct result_case *item)
+struct estimate case_median(const struct result_case *item, const struct metric *metric)
 {
-    return item->group == cases->headline && json_array_size(item->scored) > 0;
+    g_autoptr(GArray) sample = sample_of(item, metric);
+    return stats_median((void *)sample->data, sample->len);
 }
 
-const struct result_case *cases_baseline(const struct cases *cases, const struct result_case *item,
-                                         const struct metric *metric)
+struct estimate case_speedup(const struct result_case *item, const struct result_case *baseline,
+                             const struct metric *metric, size_t comparisons)
 {
-    FOR_EACH_CASE (other, cases)
-        if (other->group == item->group && case_has(other, metric))
-            return other;
+    if (item == baseline)
+        return (struct estimate){1, NAN, NAN};
+    g_autoptr(GArray) above = sample_of(metric->lower_is_better ? baseline : item, metric);
+    g_autoptr(GArray) below = sample_of(metric->lower_is_better ? item : baseline, metric);
+    return stats_ratio((void *)above->data, above->len, (void *)below->data, below->len,
+                       comparisons);
+}
+
+size_t group_contenders(const struct group *group, const struct metric *metric)
+{
+    size_t count = 0;
+    FOR_EACH_CASE (item, group)
+        count += case_has(item, metric);
+    return count;
+}
+
+const struct result_case *group_baseline(const struct group *group, const struct metric *metric)
+{
+    FOR_EACH_CASE (item, group)
+        if (case_has(item, metric))
+            return item;
     return NULL;
 }
 
-bool cases_are_repeated(const struct cases *cases)
+bool group_differs_in_safety(const struct group *group)
 {
-    FOR_EACH_CASE (item, cases)
-        if (json_array_size(item->scored) > 1)
-            return true;
-    return false;
+    json_auto_t *losses = json_object();
+    FOR_EACH_CASE (item, group)
+        if (case_is_scored(item))
+            field_number_key(losses, run_crash_loses(item->run));
+    return json_object_size(losses) > 1;
+}
+
+const struct metric *cases_main_metric(const struct cases *cases)
+{
+    FOR_EACH_METRIC (metric, cases)
+        if (metric->ranks)
+            return metric;
+    return &metric_total_s;
+}
+
+bool cases_vary(const struct cases *cases, const char *key)
+{
+    return json_object_get(cases->varying, key) != NULL;
 }

@@ -9,68 +9,84 @@
 #define TOOLS_RESULTS_CASES_H
 
 #include "tools/program/results/metric.h"
+#include "tools/program/results/outcome.h"
 #include "tools/program/stats/stats.h"
-#include "workloads/support/memory.h"
+
+#include <glib.h>
 
 struct result_case {
-    json_t *identity;  /* what makes this case this case; see identity.h */
-    json_t *runs;      /* all but warm-ups, whatever became of them */
-    json_t *scored;    /* those that count */
-    const json_t *run; /* the scored run with the median score, or else any run */
-    size_t group;
-    size_t series;
+    json_t *identity;   /* what makes this case this case; see identity.h */
+    json_t *runs;       /* all but warm-ups, whatever became of them */
+    json_t *scored;     /* those that count */
+    const json_t *run;  /* the scored run nearest the median score, or else any run */
+    size_t source;      /* which of several merged results it first came from */
     char *label;        /* what sets it apart from the other cases */
     char *series_label; /* the same, without the range */
 };
 
-struct cases {
-    const json_t *document;
-    struct result_case *items; /* by group, then in the order of the plan */
+struct group {
+    const struct result_case *items;
     size_t count;
-    size_t series_count;
-    size_t headline;        /* the group that the verdict is about: the last of the fullest */
-    struct metric *metrics; /* of all runs, each once */
-    size_t metric_count;
 };
 
-#define FOR_EACH_CASE(item, cases)                                                                 \
-    for (const struct result_case *item = (cases)->items;                                          \
-         item != END_OF((cases)->items, (cases)->count); item++)
+struct cases {
+    const json_t *document;
+    const char *workload;
+    const struct workload_display *display;
+    struct result_case *items; /* at least one; by group, then in the order of the plan */
+    size_t count;
+    struct group *groups;
+    size_t group_count;
+    const struct group *headline; /* what the verdict is about: the last of the fullest */
+    struct metric *metrics;       /* of all runs, each once */
+    size_t metric_count;
+    json_t *varying;    /* has each key of the identities in which two cases differ */
+    bool repeated;      /* some case has an interval to show */
+    size_t comparisons; /* pairs of rivals in all groups, for all metrics that rank */
+};
+
+/* Takes cases or a group. */
+#define FOR_EACH_CASE(item, set)                                                                   \
+    for (const struct result_case *item = (set)->items; item < (set)->items + (set)->count; item++)
+
+#define FOR_EACH_GROUP(each, cases)                                                                \
+    for (const struct group *each = (cases)->groups;                                               \
+         each < (cases)->groups + (cases)->group_count; each++)
 
 #define FOR_EACH_METRIC(each, cases)                                                               \
     for (const struct metric *each = (cases)->metrics;                                             \
-         each != END_OF((cases)->metrics, (cases)->metric_count); each++)
+         each < (cases)->metrics + (cases)->metric_count; each++)
 
-/* An array of documents, one for each workload in `document`. */
-json_t *cases_split_workloads(const json_t *document);
+/* A `struct cases` for each workload in the document, from which they borrow. */
+GPtrArray *cases_by_workload(const json_t *document);
 
-/* The cases borrow from the document. */
-struct cases cases_from(const json_t *document);
-void cases_free(struct cases *cases);
+bool case_is_scored(const struct result_case *item);
+bool case_has(const struct result_case *item, const struct metric *metric);
 
 /* The median over the scored runs. */
 struct estimate case_median(const struct result_case *item, const struct metric *metric);
 
-/* How many times better `item` is than `baseline`, whichever way the metric points. */
+/*
+ * How many times better `item` is than `baseline`, whichever way the metric points. For
+ * `comparisons`, see stats_ratio.
+ */
 struct estimate case_speedup(const struct result_case *item, const struct result_case *baseline,
-                             const struct metric *metric);
+                             const struct metric *metric, size_t comparisons);
 
-bool case_has(const struct result_case *item, const struct metric *metric);
+/* How many cases of the group have the metric, and the first that does (or NULL). */
+size_t group_contenders(const struct group *group, const struct metric *metric);
+const struct result_case *group_baseline(const struct group *group, const struct metric *metric);
 
-/* Whether the case has a scored run and belongs to the headline group. */
-bool case_is_headline(const struct cases *cases, const struct result_case *item);
+/* Whether a power cut would cost the scored cases of the group different things. */
+bool group_differs_in_safety(const struct group *group);
 
-/* The first case in the group of `item` that has the metric, or NULL. */
-const struct result_case *cases_baseline(const struct cases *cases, const struct result_case *item,
-                                         const struct metric *metric);
-
-/* Whether any case has an interval to show. */
-bool cases_are_repeated(const struct cases *cases);
+/* The first metric that ranks, or else elapsed + close. */
+const struct metric *cases_main_metric(const struct cases *cases);
 
 /* Whether two cases hold different values for a key of their identities. */
 bool cases_vary(const struct cases *cases, const char *key);
 
-/* What sets a case apart, leaving out the range and the key `ignored`. Allocated. */
-char *cases_label(const struct cases *cases, const struct result_case *item, const char *ignored);
+/* label.c: what sets each case apart, leaving out the range and the key `ignored`. */
+GStrv cases_labels(const struct cases *cases, const char *ignored);
 
 #endif

@@ -3,11 +3,8 @@
 
 #include "tools/program/results/field.h"
 #include "workloads/support/json.h"
-#include "workloads/support/memory.h"
 #include "workloads/support/number.h"
-#include "workloads/support/text.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static void set_if_known(json_t *identity, const char *key, json_t *value)
@@ -26,7 +23,7 @@ static char *range_end(const json_t *end)
     struct failure why;
     uint64_t read_back;
     bool exact = parse_count(brief.text, &read_back, &why) && read_back == number;
-    return text_copy(exact ? brief.text : format_count(number).text);
+    return g_strdup(exact ? brief.text : format_count(number).text);
 }
 
 static void add_range(json_t *identity, const json_t *run)
@@ -34,18 +31,16 @@ static void add_range(json_t *identity, const json_t *run)
     const json_t *requested = field(run, "requested_last");
     if (!field(run, "first") || (!requested && !field(run, "last")))
         return;
-    char *first = range_end(field(run, "first"));
-    char *last = range_end(requested ? requested : field(run, "last"));
+    g_autofree char *first = range_end(field(run, "first"));
+    g_autofree char *last = range_end(requested ? requested : field(run, "last"));
     json_object_set_new(identity, "range", json_sprintf("%s:%s", first, last));
     json_set_text(identity, "_first", first);
-    free(first);
-    free(last);
 }
 
 static void add_targets(json_t *identity, const json_t *run)
 {
     static const char *const keys[][2] = {{"fs", "_path"}, {"journal_fs", "_journal_path"}};
-    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
         const json_t *target = field(run, keys[i][0]);
         if (!target)
             target = field(run, "fs"); /* the journal lies beside the database */
@@ -70,9 +65,11 @@ static void add_origin(json_t *identity, const json_t *run)
         {"_cpus", "machine.cpus"},
         {"_ram_bytes", "machine.memory_bytes"},
         {"_version", "version"},
+        {"_commit", "commit"},
         {"_build", "build_type"},
+        {"_guest", "machine.guest"},
     };
-    for (size_t i = 0; i < COUNT_OF(keys); i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
         set_if_known(identity, keys[i][0], field(run, keys[i][1]));
 }
 
@@ -105,52 +102,48 @@ json_t *identity_of(const json_t *run)
 
 static bool is_seconds(const char *key)
 {
-    return text_ends_with(key, "_s") && !text_ends_with(key, "_per_s");
+    return g_str_has_suffix(key, "_s") && !g_str_has_suffix(key, "_per_s");
 }
 
 char *identity_value(const char *key, const json_t *value)
 {
     if (json_is_string(value))
-        return text_copy(json_string_value(value));
+        return g_strdup(json_string_value(value));
     if (json_is_boolean(value))
-        return text_copy(json_is_true(value) ? "on" : "off");
+        return g_strdup(json_is_true(value) ? "on" : "off");
     if (!json_is_number(value))
-        return text_copy("");
+        return g_strdup("");
 
     double number = json_number_value(value);
-    if (text_ends_with(key, "_bytes") && number >= 0 && number < 0x1p64)
-        return text_copy(format_size((uint64_t)number).text);
-    if (text_ends_with(key, "bytes_per_s") && number >= 0 && number < 0x1p64)
-        return text_format("%s/s", format_size((uint64_t)number).text);
+    if (g_str_has_suffix(key, "_bytes") && number >= 0 && number < 0x1p64)
+        return g_strdup(format_size((uint64_t)number).text);
+    if (g_str_has_suffix(key, "bytes_per_s") && number >= 0 && number < 0x1p64)
+        return g_strdup_printf("%s/s", format_size((uint64_t)number).text);
     if (is_seconds(key))
-        return text_format("%g s", number);
+        return g_strdup_printf("%g s", number);
     if (json_is_integer(value))
-        return text_format("%" JSON_INTEGER_FORMAT, json_integer_value(value));
-    return text_format("%g", number);
+        return g_strdup_printf("%" JSON_INTEGER_FORMAT, json_integer_value(value));
+    return g_strdup_printf("%g", number);
 }
 
 char *identity_name(const char *key)
 {
-    char *name = text_copy(key + (*key == IDENTITY_DETAIL));
-    if (text_ends_with(name, "_bytes") || is_seconds(name))
+    char *name = g_strdup(key + (*key == IDENTITY_DETAIL));
+    if (g_str_has_suffix(name, "_bytes") || is_seconds(name))
         *strrchr(name, '_') = '\0';
     return name;
 }
 
-void identity_append(char **label, const char *key, const json_t *value)
+void identity_append(GString *label, const char *key, const json_t *value)
 {
-    static const char *const self_evident[] = {"workload", "range", "machine", "fs",
-                                               "engine",   "_path", "_kernel", "_cpu"};
-    bool named = true;
-    for (size_t i = 0; i < COUNT_OF(self_evident); i++)
-        named = named && strcmp(key, self_evident[i]) != 0;
-
-    char *name = identity_name(key);
-    char *text = identity_value(key, value);
-    text_append(label, "%s%s%s%s", *label && **label ? " " : "", named ? name : "",
-                named ? "=" : "", text);
-    free(name);
-    free(text);
+    static const char *const self_evident[] = {"workload", "range",   "machine", "fs", "engine",
+                                               "_path",    "_kernel", "_cpu",    NULL};
+    g_autofree char *name = identity_name(key);
+    g_autofree char *text = identity_value(key, value);
+    g_string_append(label, label->len ? " " : "");
+    if (!g_strv_contains(self_evident, key))
+        g_string_append_printf(label, "%s=", name);
+    g_string_append(label, text);
 }
 
 bool identity_agree(const json_t *a, const json_t *b, const char *key)

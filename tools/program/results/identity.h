@@ -5,6 +5,7 @@
 #ifndef TOOLS_RESULTS_IDENTITY_H
 #define TOOLS_RESULTS_IDENTITY_H
 
+#include <glib.h>
 #include <jansson.h>
 #include <stdbool.h>
 
@@ -14,7 +15,7 @@
 json_t *identity_of(const json_t *run);
 
 /* Appends one fact to a label, as "xfs" or "workers=4". */
-void identity_append(char **label, const char *key, const json_t *value);
+void identity_append(GString *label, const char *key, const json_t *value);
 
 /* A fact as people write it: "on" for true, "256 MiB" under a key in bytes. Allocated. */
 char *identity_value(const char *key, const json_t *value);

@@ -3,96 +3,101 @@
 
 #include "tools/program/results/field.h"
 #include "tools/program/results/identity.h"
-#include "workloads/support/text.h"
+#include "workloads/support/json.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-bool cases_vary(const struct cases *cases, const char *key)
+/* The facts that vary and are no details. With none, those that users know a run by. */
+static json_t *main_facts(const struct cases *cases, json_t *facts)
 {
-    const json_t *seen = NULL;
-    FOR_EACH_CASE (item, cases) {
-        const json_t *value = json_object_get(item->identity, key);
-        if (value && seen && !json_equal(value, seen))
-            return true;
-        seen = value ? value : seen;
+    json_t *chosen = json_object();
+    const char *key;
+    json_t *value;
+    json_object_foreach (facts, key, value)
+        if (*key != IDENTITY_DETAIL && cases_vary(cases, key))
+            json_object_set(chosen, key, value);
+    if (json_object_size(chosen) == 0) {
+        json_object_set(chosen, "fs", json_object_get(facts, "fs"));
+        json_object_set(chosen, "engine", json_object_get(facts, "engine"));
     }
-    return false;
+    return chosen;
 }
 
-static bool is_left_out(const char *key, const char *ignored)
+static GString *spell(json_t *facts)
 {
-    return strcmp(key, "range") == 0 || strcmp(key, ignored) == 0;
-}
-
-/* `varying` has the keys that may enter a label. */
-static char *short_label(const json_t *varying, const struct result_case *item)
-{
-    char *label = NULL;
+    GString *label = g_string_new("");
     const char *key;
     const json_t *value;
-    json_object_foreach (item->identity, key, value)
-        if (json_object_get(varying, key))
-            identity_append(&label, key, value);
-    return label ? label : text_copy("");
-}
-
-/* A twin has the same short label, so whatever it disagrees on must be spelled out. */
-static bool twin_disagrees(const json_t *twins, const struct result_case *item, const char *key)
-{
-    size_t index;
-    const json_t *twin;
-    json_array_foreach (twins, index, twin)
-        if (!identity_agree(twin, item->identity, key))
-            return true;
-    return false;
-}
-
-static json_t *varying_keys(const struct cases *cases, const struct result_case *item,
-                            const char *ignored)
-{
-    json_t *varying = json_object();
-    const char *key;
-    const json_t *value;
-    json_object_foreach (item->identity, key, value)
-        if (*key != IDENTITY_DETAIL && !is_left_out(key, ignored) && cases_vary(cases, key))
-            json_object_set_new(varying, key, json_true());
-
-    /* With nothing else to say, name what users know a run by. */
-    if (json_object_size(varying) == 0) {
-        json_object_set_new(varying, "fs", json_true());
-        json_object_set_new(varying, "engine", json_true());
-    }
-    return varying;
-}
-
-char *cases_label(const struct cases *cases, const struct result_case *item, const char *ignored)
-{
-    json_t *varying = varying_keys(cases, item, ignored);
-    char *label = short_label(varying, item);
-
-    json_t *twins = json_array();
-    FOR_EACH_CASE (other, cases) {
-        char *other_label = short_label(varying, other);
-        if (strcmp(label, other_label) == 0)
-            json_array_append(twins, other->identity);
-        free(other_label);
-    }
-
-    const char *key;
-    const json_t *value;
-    json_object_foreach (item->identity, key, value) {
-        if (is_left_out(key, ignored) || !twin_disagrees(twins, item, key))
-            continue;
-        /* A value that is there already was rounded: 1025 KiB and 1026 KiB both read "1 MiB". */
-        if (json_object_get(varying, key))
-            text_append(&label, " (%.15g)", json_number_value(value));
-        else
-            identity_append(&label, key, value);
-    }
-    if (!*label)
-        identity_append(&label, "workload", field(item->identity, "workload"));
-    json_decref(twins);
-    json_decref(varying);
+    json_object_foreach (facts, key, value)
+        identity_append(label, key, value);
     return label;
+}
+
+/* Twins are cases whose main facts read the same. This keeps what all of them agree in. */
+static void meet_twin(json_t *agreements, const char *label, json_t *facts)
+{
+    json_t *agreed = json_object_get(agreements, label);
+    if (!agreed)
+        json_object_set_new(agreements, label, json_copy(facts));
+    const char *key;
+    const json_t *value;
+    void *next;
+    json_object_foreach_safe(agreed, next, key, value)
+    {
+        if (!json_equal(value, json_object_get(facts, key)))
+            json_object_del(agreed, key);
+    }
+}
+
+static char *full_label(const struct cases *cases, json_t *facts, const json_t *agreements)
+{
+    json_auto_t *chosen = main_facts(cases, facts);
+    GString *label = spell(chosen);
+    const json_t *agreed = json_object_get(agreements, label->str);
+    const char *key;
+    const json_t *value;
+    json_object_foreach (facts, key, value) {
+        if (json_object_get(agreed, key))
+            continue;
+        if (!json_object_get(chosen, key))
+            identity_append(label, key, value);
+        else if (json_is_number(value)) /* 1025 KiB and 1026 KiB both read "1 MiB" */
+            g_string_append_printf(label, " (%.15g)", json_number_value(value));
+    }
+    if (label->len == 0)
+        g_string_append(label, cases->workload);
+    return g_string_free(label, false);
+}
+
+/* Takes the label, and numbers it if it looks like that of other facts, as "a b" and "a\tb" do. */
+static char *made_unique(char *label, const json_t *facts, json_t *owners)
+{
+    g_autofree char *look = g_strdup(label);
+    for (char *c = look; *c; c++)
+        *c = g_ascii_iscntrl(*c) ? ' ' : *c;
+    g_autofree char *key = field_key(facts);
+    size_t number = field_number_key(json_child_object(owners, g_strstrip(look)), key);
+    g_autofree char *plain = label;
+    return number ? g_strdup_printf("%s #%zu", plain, number + 1) : g_steal_pointer(&plain);
+}
+
+GStrv cases_labels(const struct cases *cases, const char *ignored)
+{
+    json_auto_t *all_facts = json_array();
+    json_auto_t *agreements = json_object();
+    FOR_EACH_CASE (item, cases) {
+        json_t *facts = json_copy(item->identity);
+        json_array_append_new(all_facts, facts);
+        json_object_del(facts, "range");
+        json_object_del(facts, ignored);
+        json_auto_t *chosen = main_facts(cases, facts);
+        g_autoptr(GString) label = spell(chosen);
+        meet_twin(agreements, label->str, facts);
+    }
+
+    GStrv labels = g_new0(char *, cases->count + 1);
+    json_auto_t *owners = json_object();
+    size_t index;
+    json_t *facts;
+    json_array_foreach (all_facts, index, facts)
+        labels[index] = made_unique(full_label(cases, facts, agreements), facts, owners);
+    return labels;
 }

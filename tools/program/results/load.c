@@ -2,48 +2,83 @@
 #include "tools/program/results/results.h"
 
 #include "tools/program/results/validate.h"
-#include "workloads/support/file.h"
-#include "workloads/support/memory.h"
+#include "workloads/support/number.h"
 
-#include <iconv.h>
-#include <stdint.h>
-#include <stdlib.h>
+#include <fcntl.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
+static bool too_large(struct failure *why)
+{
+    return failed(why, "it is larger than %s, the limit for a result file",
+                  format_size(RESULTS_BYTES_MAX).text);
+}
+
+/* A pipe does not tell its size, so the limit also holds while reading. */
+static bool read_open_file(int file, GString *text, struct failure *why)
+{
+    struct stat status;
+    if (fstat(file, &status) != 0)
+        return failed(why, "%s", strerror(errno));
+    if (S_ISCHR(status.st_mode) || S_ISBLK(status.st_mode))
+        return failed(why, "it is a device, not a result file");
+    if (status.st_size > RESULTS_BYTES_MAX)
+        return too_large(why);
+    for (;;) {
+        char piece[64 * 1024];
+        ssize_t got = read(file, piece, sizeof piece);
+        if (got == 0)
+            return true;
+        if (got < 0 && errno != EINTR)
+            return failed(why, "%s", strerror(errno));
+        if (got > 0 && text->len + (size_t)got > RESULTS_BYTES_MAX)
+            return too_large(why);
+        if (got > 0)
+            g_string_append_len(text, piece, got);
+    }
+}
+
+static bool read_file(const char *path, GString *text, struct failure *why)
+{
+    int file = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+    if (file < 0)
+        return failed_errno(why, "cannot read %s", path);
+    bool whole = read_open_file(file, text, why);
+    close(file);
+    return whole || failed_while(why, "cannot read %s", path);
+}
 
 /* Windows PowerShell redirects output as UTF-16. JSON begins in ASCII, so a zero byte tells. */
 static const char *utf16_flavour(const char *text, size_t bytes)
 {
     if (bytes < 2)
         return NULL;
-    if (text_starts_with(text, "\xFF\xFE") || (text[0] && !text[1]))
+    if (g_str_has_prefix(text, "\xFF\xFE") || (text[0] && !text[1]))
         return "UTF-16LE";
-    if (text_starts_with(text, "\xFE\xFF") || (!text[0] && text[1]))
+    if (g_str_has_prefix(text, "\xFE\xFF") || (!text[0] && text[1]))
         return "UTF-16BE";
     return NULL;
 }
 
 /* What cannot be converted is cut off, so the parser names the line at which that happened. */
-static void convert_to_utf8(char **text, size_t *bytes, const char *encoding)
+static void convert_to_utf8(GString *text, const char *encoding)
 {
-    iconv_t converter = iconv_open("UTF-8", encoding);
-    if ((intptr_t)converter == -1)
-        return;
-    size_t room = 2 * *bytes;
-    char *converted = memory_allocate(room + 1, 1);
-    char *from = *text;
-    char *to = converted;
-    (void)iconv(converter, &from, bytes, &to, &room);
-    (void)iconv_close(converter);
-    free(*text);
-    *text = converted;
-    *bytes = (size_t)(to - converted);
+    size_t valid = 0;
+    size_t bytes = 0;
+    g_autofree char *converted =
+        g_convert(text->str, (gssize)text->len, "UTF-8", encoding, &valid, &bytes, NULL);
+    if (!converted)
+        converted = g_convert(text->str, (gssize)valid, "UTF-8", encoding, NULL, &bytes, NULL);
+    if (converted)
+        g_string_append_len(g_string_truncate(text, 0), converted, (gssize)bytes);
 }
 
 static json_t *parse(const char *text, size_t bytes, struct failure *why)
 {
-    if (text_starts_with(text, BYTE_ORDER_MARK)) {
+    if (g_str_has_prefix(text, BYTE_ORDER_MARK)) {
         text += strlen(BYTE_ORDER_MARK);
         bytes -= strlen(BYTE_ORDER_MARK);
     }
@@ -69,19 +104,17 @@ static json_t *parse(const char *text, size_t bytes, struct failure *why)
 
 json_t *results_load(const char *path, struct failure *why)
 {
-    char *file = path_is_directory(path) ? path_join(path, "results.json") : text_copy(path);
-    size_t bytes = 0;
-    char *text = file_read(file, &bytes, why);
-    json_t *document = NULL;
-    if (text) {
-        const char *encoding = utf16_flavour(text, bytes);
-        if (encoding)
-            convert_to_utf8(&text, &bytes, encoding);
-        document = parse(text, bytes, why);
-        if (!document)
-            failure_prefix(why, "%s", file);
-    }
-    free(text);
-    free(file);
+    g_autofree char *file = g_file_test(path, G_FILE_TEST_IS_DIR)
+                                ? g_build_filename(path, "results.json", NULL)
+                                : g_strdup(path);
+    g_autoptr(GString) text = g_string_new("");
+    if (!read_file(file, text, why))
+        return NULL;
+    const char *encoding = utf16_flavour(text->str, text->len);
+    if (encoding)
+        convert_to_utf8(text, encoding);
+    json_t *document = parse(text->str, text->len, why);
+    if (!document)
+        failure_prefix(why, "%s", file);
     return document;
 }

@@ -2,9 +2,9 @@
 #include "tools/program/results/metric.h"
 
 #include "tools/program/results/field.h"
+#include "tools/program/results/outcome.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 static double total_s(const json_t *run)
@@ -13,32 +13,16 @@ static double total_s(const json_t *run)
     return field_number(run, "elapsed_s") + (isnan(close_s) ? 0 : close_s);
 }
 
-/* A double would round the ends of a range near 2^64 to the same number. */
-static unsigned __int128 range_end(const json_t *run, const char *name)
+static double range_per_s(const json_t *run)
 {
-    const json_t *end = field(run, name);
-    if (json_is_integer(end))
-        return (unsigned __int128)json_integer_value(end);
-    unsigned __int128 value = 0;
-    for (const char *digit = field_text(run, name); *digit; digit++)
-        value = value * 10 + (unsigned)(*digit - '0');
-    return value;
+    return run_range_done(run) / total_s(run);
 }
 
-double run_starts(const json_t *run)
+struct metric metric_range_per_s(const char *name)
 {
-    unsigned __int128 first = range_end(run, "first");
-    unsigned __int128 last = range_end(run, "last");
-    return last < first ? 0 : (double)(last - first + 1);
+    return (struct metric){
+        .phase = "", .name = name, .unit = "", .ranks = true, .derive = range_per_s};
 }
-
-static double starts_per_s(const json_t *run)
-{
-    return run_starts(run) / total_s(run);
-}
-
-const struct metric metric_starts_per_s = {
-    .phase = "", .name = "starts/s", .unit = "", .ranks = true, .derive = starts_per_s};
 
 const struct metric metric_total_s = {.phase = "",
                                       .name = "elapsed + close",
@@ -83,14 +67,7 @@ double metric_value(const struct metric *metric, const json_t *run)
     return isfinite(value) ? value : NAN;
 }
 
-bool run_is_collatz(const json_t *run)
+bool metric_is_speed(const struct metric *metric)
 {
-    return strcmp(field_text(run, "workload"), "collatz") == 0;
-}
-
-bool run_is_scored(const json_t *run)
-{
-    const json_t *verified = field(run, "verified");
-    return strcmp(field_text(run, "status"), "ok") == 0 && !json_is_false(verified) &&
-           !field_is_true(run, "warmup") && !field_is_true(run, "resumed");
+    return !metric->lower_is_better || strcmp(metric->unit, "s") == 0;
 }

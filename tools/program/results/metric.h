@@ -1,6 +1,6 @@
 /*
  * A metric is a number that each run yields, with what a table or plot needs to show it. The
- * figures of 3n+1 and the "metrics" of the other workloads look the same from here on.
+ * fields that a workload's display names and the "metrics" of a run look the same from here on.
  */
 #ifndef TOOLS_RESULTS_METRIC_H
 #define TOOLS_RESULTS_METRIC_H
@@ -24,8 +24,10 @@ struct metric {
 #define METRIC_FIELD(name_, unit_, field_)                                                         \
     ((struct metric){.phase = "", .name = (name_), .unit = (unit_), .field = (field_)})
 
-/* The score of 3n+1: starts per second, the final flush included. */
-extern const struct metric metric_starts_per_s;
+#define METRIC_COLUMN(column) METRIC_FIELD((column)->heading, (column)->unit, (column)->field)
+
+/* The score of a workload that goes through a range: see workloads/display.h. */
+struct metric metric_range_per_s(const char *name);
 
 /* elapsed_s + close_s */
 extern const struct metric metric_total_s;
@@ -38,12 +40,7 @@ bool metric_equal(const struct metric *a, const struct metric *b);
 /* NaN if the run lacks it. */
 double metric_value(const struct metric *metric, const json_t *run);
 
-bool run_is_collatz(const json_t *run);
-
-/* How many starts a run of 3n+1 completed. */
-double run_starts(const json_t *run);
-
-/* Whether a run's figures may be compared: it is complete, right, and no warm-up. */
-bool run_is_scored(const json_t *run);
+/* Whether "faster" describes a better value of the metric, as it does not for a latency. */
+bool metric_is_speed(const struct metric *metric);
 
 #endif

@@ -15,6 +15,7 @@
 #include <stdio.h>
 
 #define RESULTS_SCHEMA 1
+#define RESULTS_BYTES_MAX (1 << 30) /* of a file that is read */
 
 /* A document with the schema, an empty "machine" and no runs. */
 json_t *results_new(void);

@@ -5,9 +5,8 @@
 #include "tools/program/results/validate.h"
 
 #include "tools/program/results/field.h"
-#include "tools/program/results/metric.h"
+#include "tools/program/results/outcome.h"
 #include "tools/program/results/results.h"
-#include "workloads/support/text.h"
 
 #include <math.h>
 #include <string.h>
@@ -53,6 +52,13 @@ static const struct rule sample_rules[] = {
     {"operations", AMOUNT, false, NULL}, {0},
 };
 
+static const struct rule span_rules[] = {
+    {"start_s", AMOUNT, true, NULL},
+    {"end_s", AMOUNT, true, NULL},
+    {"timed", SWITCH, false, NULL},
+    {0},
+};
+
 static const struct rule run_rules[] = {
     {"workload", NAME, true, NULL},
     {"status", TEXT, true, NULL},
@@ -87,11 +93,14 @@ static const struct rule run_rules[] = {
     {"milestones", OBJECTS, false, sample_rules},
     {"metrics", OBJECTS, false, metric_rules},
     {"ranks", OBJECTS, false, NULL},
+    {"spans", OBJECTS, false, span_rules},
     {"warnings", LIST, false, NULL},
     {0},
 };
 
 static const struct rule document_rules[] = {
+    {"plan", OBJECT, false, NULL},
+    {"unfinished", OBJECTS, false, NULL},
     {"machine", OBJECT, false, NULL},
     {"study", OBJECT, false, NULL},
     {"warnings", LIST, false, NULL},
@@ -100,12 +109,17 @@ static const struct rule document_rules[] = {
 };
 
 /*
- * Jansson forgets where a value stood, so the walk keeps a pointer into the text beside each
- * value. The text is known to be valid JSON.
+ * Where a value stands: a member or an element of its parent. Jansson forgets positions, so after a
+ * fault the text, which is known to be valid JSON, is walked to that place.
  */
+struct place {
+    const struct place *parent; /* NULL stands for the document */
+    const char *name;           /* NULL for an element */
+    size_t index;
+};
+
 struct walk {
     const char *text;
-    const char *end;
     struct failure *why;
 };
 
@@ -115,32 +129,37 @@ static const char *skip_punctuation(const char *at)
 }
 
 /* Moves `*at` to the next value, and returns the one that it passed. */
-static json_t *step(const struct walk *walk, const char **at)
+static json_t *step(const char **at, const char *end)
 {
     json_error_t error;
-    json_t *value = json_loadb(*at, (size_t)(walk->end - *at),
-                               JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK, &error);
-    *at = value ? skip_punctuation(*at + error.position) : walk->end;
+    json_t *value =
+        json_loadb(*at, (size_t)(end - *at), JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK, &error);
+    *at = value ? skip_punctuation(*at + error.position) : end;
     return value;
 }
 
-/* Where the member stands in the object at `object`; or the object itself, if it has none. */
-static const char *find_member(const struct walk *walk, const char *object, const char *name)
+static const char *locate(const char *text, const char *end, const struct place *place)
 {
-    const char *at = skip_punctuation(object + 1);
-    while (*at == '"') {
-        json_t *key = step(walk, &at);
-        bool found = key && strcmp(json_string_value(key), name) == 0;
-        json_decref(key);
-        if (found)
+    if (!place)
+        return skip_punctuation(text);
+    const char *parent = locate(text, end, place->parent);
+    const char *at = skip_punctuation(parent + 1);
+    for (size_t i = 0; i < place->index; i++)
+        json_decref(step(&at, end));
+    while (place->name && *at == '"') {
+        json_auto_t *key = step(&at, end);
+        if (g_strcmp0(json_string_value(key), place->name) == 0)
             return at;
-        json_decref(step(walk, &at));
+        json_decref(step(&at, end));
     }
-    return object;
+    return place->name ? parent : at;
 }
 
-static int line_of(const struct walk *walk, const char *at)
+/* Of the object at `place`, or of its member `name`. */
+static int line_of(const struct walk *walk, const struct place *place, const char *name)
 {
+    const char *at = locate(walk->text, strchr(walk->text, '\0'),
+                            name ? &(struct place){place, name, 0} : place);
     int line = 1;
     for (const char *c = walk->text; c < at; c++)
         line += *c == '\n';
@@ -172,64 +191,58 @@ static bool is_kind(const json_t *object, const struct rule *rule)
 }
 
 /* What a scored run cannot do without. */
-static bool check_run(const struct walk *walk, const json_t *run, const char *at)
+static bool check_run(const struct walk *walk, const json_t *run, const struct place *at)
 {
     const char *status = field_text(run, "status");
     if (strcmp(status, "ok") != 0 && strcmp(status, "failed") != 0 &&
         strcmp(status, "interrupted") != 0)
         return failed(walk->why, "line %d: \"status\" must be ok, failed or interrupted",
-                      line_of(walk, find_member(walk, at, "status")));
+                      line_of(walk, at, "status"));
 
     static const char *const needed[] = {"first", "last", "elapsed_s", NULL};
     for (const char *const *name = needed; *name; name++)
-        if (run_is_collatz(run) && run_is_scored(run) && !field(run, *name))
-            return failed(walk->why, "line %d: this run has no \"%s\"", line_of(walk, at), *name);
+        if (run_display(run)->range_score && run_is_scored(run) && !field(run, *name))
+            return failed(walk->why, "line %d: this run has no \"%s\"", line_of(walk, at, NULL),
+                          *name);
     return true;
 }
 
-static bool check_object(const struct walk *walk, const json_t *object, const char *at,
+static bool check_object(const struct walk *walk, const json_t *object, const struct place *at,
                          const struct rule *rules)
 {
     if (!json_is_object(object))
-        return failed(walk->why, "line %d: expected an object, {...}", line_of(walk, at));
+        return failed(walk->why, "line %d: expected an object, {...}", line_of(walk, at, NULL));
 
     for (const struct rule *rule = rules; rule && rule->name; rule++) {
         const json_t *value = field(object, rule->name);
         if (!value && rule->required)
             return failed(walk->why, "line %d: \"%s\" is missing from the object that begins here",
-                          line_of(walk, at), rule->name);
+                          line_of(walk, at, NULL), rule->name);
         if (value && !is_kind(object, rule))
-            return failed(walk->why, "line %d: \"%s\" must be %s",
-                          line_of(walk, find_member(walk, at, rule->name)), rule->name,
-                          kind_names[rule->kind]);
-        if (!value || rule->kind != OBJECTS)
-            continue;
-
-        const char *element_at = skip_punctuation(find_member(walk, at, rule->name) + 1);
-        for (size_t i = 0; i < json_array_size(value); i++) {
-            if (!check_object(walk, json_array_get(value, i), element_at, rule->members))
+            return failed(walk->why, "line %d: \"%s\" must be %s", line_of(walk, at, rule->name),
+                          rule->name, kind_names[rule->kind]);
+        const struct place member = {at, rule->name, 0};
+        for (size_t i = 0; rule->kind == OBJECTS && i < json_array_size(value); i++)
+            if (!check_object(walk, json_array_get(value, i), &(struct place){&member, NULL, i},
+                              rule->members))
                 return false;
-            json_decref(step(walk, &element_at));
-        }
     }
     return rules != run_rules || check_run(walk, object, at);
 }
 
 bool results_validate(const json_t *document, const char *text, struct failure *why)
 {
-    const struct walk walk = {text, text + strlen(text), why};
-    const char *at = skip_punctuation(text);
+    const struct walk walk = {text, why};
     const json_t *schema = field(document, "schema");
     if (!schema)
         return failed(why, "line %d: not a collatzbench result file: it has no \"schema\"",
-                      line_of(&walk, at));
-
-    int line = line_of(&walk, find_member(&walk, at, "schema"));
+                      line_of(&walk, NULL, NULL));
     if (json_number_value(schema) > RESULTS_SCHEMA)
         return failed(why,
                       "line %d: schema %g is from a newer collatzbench; this one reads schema %d",
-                      line, json_number_value(schema), RESULTS_SCHEMA);
+                      line_of(&walk, NULL, "schema"), json_number_value(schema), RESULTS_SCHEMA);
     if (json_number_value(schema) != RESULTS_SCHEMA)
-        return failed(why, "line %d: \"schema\" must be the number %d", line, RESULTS_SCHEMA);
-    return check_object(&walk, document, at, document_rules);
+        return failed(why, "line %d: \"schema\" must be the number %d",
+                      line_of(&walk, NULL, "schema"), RESULTS_SCHEMA);
+    return check_object(&walk, document, NULL, document_rules);
 }

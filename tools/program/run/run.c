@@ -167,10 +167,13 @@ static int present(const struct run *run, enum exit_code code)
 {
     const struct run_options *options = &run->options;
     const char *directory = run->logbook.directory;
-    struct failure why;
-    if (!results_save(run->document, directory, &why) && code == EXIT_OK)
-        code = command_error(EXIT_FAILED, "%s", why.text);
-    if (!present_files(run->document, directory, !options->no_plot, &why))
+    struct failure unsaved, why;
+    bool saved = results_save(run->document, directory, &unsaved);
+    enum presented presented =
+        !saved || !present_forget(directory, &why)
+            ? PRESENTED_IN_PART
+            : present_files(run->document, directory, !options->no_plot, &why);
+    if (presented == PRESENTED_WITHOUT_GNUPLOT)
         command_warning("%s", why.text);
     if (options->json && !run->request->no_tables)
         results_print_json(stdout, run->document);
@@ -179,15 +182,23 @@ static int present(const struct run *run, enum exit_code code)
     fflush(stdout); /* main() reports a failure */
 
     g_autofree char *quoted = text_shell_quoted(directory);
-    if (code == EXIT_INTERRUPTED && !can_be_resumed(run))
+    if (code == EXIT_OK && presented == PRESENTED_IN_PART)
+        code = EXIT_FAILED;
+    if (!saved)
+        command_error(code, "the results are not all saved: %s", unsaved.text);
+    else if (presented == PRESENTED_IN_PART)
+        command_error(
+            code, "%s. The measurements are saved; for the rest: collatzbench report %s --out DIR",
+            why.text, quoted);
+    else if (code == EXIT_INTERRUPTED && !can_be_resumed(run))
         command_error(code, "interrupted. Finished runs are saved in %s", quoted);
     else if (code == EXIT_INTERRUPTED)
         command_error(code,
                       "interrupted. Finished runs are saved; to go on: collatzbench --resume %s",
                       quoted);
     else if (!options->quiet)
-        fprintf(stderr, "Results%s and report.html are in %s\n", options->no_plot ? "" : ", plots",
-                quoted);
+        fprintf(stderr, "Results%s and report.html are in %s\n",
+                present_has_plots(directory) ? ", plots" : "", quoted);
     return code;
 }
 

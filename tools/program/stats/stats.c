@@ -5,18 +5,24 @@
  * distribution: one stalled run does not move them. Fewer values cannot reach 95% that way. Then
  * Student's t on the logarithms stands in, whose intervals are as wide as so little evidence
  * deserves. A single value gives no interval at all.
+ *
+ * A ranking picks its winner after seeing the data, so it implies a comparison of every pair of
+ * cases. The 5% chance of a false verdict is shared out among them all (Bonferroni's method).
  */
 #include "tools/program/stats/stats.h"
 
+#include <glib.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define TAIL 0.025              /* the chance of missing the truth, on each side */
-#define NORMAL_QUANTILE 1.95996 /* leaves TAIL above it */
-#define NEGLIGIBLE 1.01         /* a ratio nearer to 1 than this is never called a difference */
-#define DRIFT_FACTOR 2          /* a rule of thumb: see docs/comparing.md */
-#define EXACT_PAIRS_MAX 625     /* beyond this, rank sums are as good as normal */
+#define TAIL 0.025          /* the chance of missing the truth, on each side */
+#define NEGLIGIBLE 1.01     /* a ratio nearer to 1 than this is never called a difference */
+#define SUBSTANTIAL 1.5     /* an interval that allows this ratio does not show two cases alike */
+#define VAGUE 10            /* an interval whose ends are this many times apart tells nothing */
+#define DRIFT_FACTOR 2      /* a rule of thumb: see docs/comparing.md */
+#define EXACT_PAIRS_MAX 625 /* beyond this, rank sums are as good as normal */
+#define HALVINGS 36         /* of a search, which leave no error worth the name */
 
 static const struct estimate nothing = {NAN, NAN, NAN};
 
@@ -35,13 +41,51 @@ static bool all_positive(const double *values, size_t count)
     return true;
 }
 
-/* The 97.5% point of Student's t. Rounding the degrees of freedom down only widens an interval. */
-static double student_quantile(double freedom)
+/* The chance that Student's t exceeds sqrt(freedom) * tan(angle): a finite series. */
+static double student_tail(double angle, size_t freedom)
 {
-    static const double quantiles[] = {12.7062, 4.3027, 3.1824, 2.7764, 2.5706, 2.4469, 2.3646};
-    const size_t known = sizeof quantiles / sizeof *quantiles;
-    size_t whole = (size_t)(freedom + 1e-9);
-    return quantiles[whole < 1 ? 0 : (whole < known ? whole : known) - 1];
+    bool odd = freedom % 2;
+    double term = odd ? cos(angle) : 1;
+    double sum = 0;
+    for (size_t power = odd; power + 2 <= freedom; power += 2) {
+        sum += term;
+        term *= pow(cos(angle), 2) * (double)(power + 1) / (double)(power + 2);
+    }
+    double within = odd ? (angle + sin(angle) * sum) / M_PI_2 : sin(angle) * sum;
+    return (1 - within) / 2;
+}
+
+/* The t that leaves `tail` above it. */
+static double student_quantile(size_t freedom, double tail)
+{
+    double angle = 0;
+    for (int i = 1; i <= HALVINGS; i++)
+        if (student_tail(angle + ldexp(M_PI_2, -i), freedom) > tail)
+            angle += ldexp(M_PI_2, -i);
+    return sqrt((double)freedom) * tan(angle);
+}
+
+/*
+ * Welch's degrees of freedom are an estimate, and not whole. A lone comparison rounds them down, to
+ * be safe. Bonferroni's method errs on that side already, so for several they are interpolated.
+ */
+static double welch_quantile(double freedom, double tail)
+{
+    double whole = floor(fmax(1, freedom + 1e-9));
+    double below = student_quantile((size_t)whole, tail);
+    if (tail == TAIL)
+        return below;
+    double share = (1 - whole / freedom) * (whole + 1); /* of the way from 1/whole to the next */
+    return below * pow(student_quantile((size_t)whole + 1, tail) / below, share);
+}
+
+static double normal_quantile(double tail)
+{
+    double z = 0;
+    for (int i = 1; i <= HALVINGS; i++)
+        if (erfc((z + ldexp(16, -i)) / M_SQRT2) / 2 > tail)
+            z += ldexp(16, -i);
+    return z;
 }
 
 struct log_mean {
@@ -77,9 +121,9 @@ static size_t median_rank(size_t count)
 
 struct estimate stats_median(const double *values, size_t count)
 {
-    double *sorted = count ? malloc(count * sizeof *sorted) : NULL;
-    if (!sorted)
+    if (count == 0)
         return nothing;
+    g_autofree double *sorted = g_malloc_n(count, sizeof *sorted);
     memcpy(sorted, values, count * sizeof *sorted);
     qsort(sorted, count, sizeof *sorted, ascending);
 
@@ -90,11 +134,10 @@ struct estimate stats_median(const double *values, size_t count)
         median.high = sorted[count - rank];
     } else if (count > 1 && all_positive(sorted, count)) {
         struct log_mean logs = log_mean(sorted, count);
-        double margin = student_quantile((double)count - 1) * sqrt(logs.variance);
+        double margin = student_quantile(count - 1, TAIL) * sqrt(logs.variance);
         median.low = fmin(exp(logs.mean - margin), median.value);
         median.high = fmax(exp(logs.mean + margin), median.value);
     }
-    free(sorted);
     return median;
 }
 
@@ -102,12 +145,12 @@ struct estimate stats_median(const double *values, size_t count)
  * As median_rank, for the m * n ratios between two samples: the critical value of the
  * Mann-Whitney test, plus one.
  */
-static size_t pair_rank(size_t m, size_t n)
+static size_t pair_rank(size_t m, size_t n, double tail)
 {
     size_t pairs = m * n;
     if (pairs > EXACT_PAIRS_MAX) {
         double deviation = sqrt((double)pairs * (double)(m + n + 1) / 12);
-        return (size_t)((double)pairs / 2 - NORMAL_QUANTILE * deviation + 0.5);
+        return (size_t)fmax(0, (double)pairs / 2 - normal_quantile(tail) * deviation + 0.5);
     }
 
     /*
@@ -125,7 +168,7 @@ static size_t pair_rank(size_t m, size_t n)
     }
     size_t rank = 0;
     double below = 0;
-    while (rank < pairs && (below += orders[rank]) <= TAIL * all_orders * (1 + 1e-12))
+    while (rank < pairs && (below += orders[rank]) <= tail * all_orders * (1 + 1e-12))
         rank++;
     return rank;
 }
@@ -135,20 +178,16 @@ static struct estimate pairwise_interval(const double *values, size_t count, con
                                          size_t baseline_count, size_t rank)
 {
     size_t pairs = count * baseline_count;
-    double *ratios = malloc(pairs * sizeof *ratios);
-    if (!ratios)
-        return nothing;
+    g_autofree double *ratios = g_malloc_n(pairs, sizeof *ratios);
     for (size_t i = 0; i < pairs; i++)
         ratios[i] = values[i % count] / baseline[i / count];
     qsort(ratios, pairs, sizeof *ratios, ascending);
-    struct estimate interval = {NAN, ratios[rank - 1], ratios[pairs - rank]};
-    free(ratios);
-    return interval;
+    return (struct estimate){NAN, ratios[rank - 1], ratios[pairs - rank]};
 }
 
 /* Welch's interval for the difference of the mean logarithms. */
 static struct estimate welch_interval(const double *values, size_t count, const double *baseline,
-                                      size_t baseline_count)
+                                      size_t baseline_count, double tail)
 {
     struct log_mean a = log_mean(values, count);
     struct log_mean b = log_mean(baseline, baseline_count);
@@ -157,13 +196,13 @@ static struct estimate welch_interval(const double *values, size_t count, const 
     if (variance > 0) {
         double freedom = pow(variance, 2) / (pow(a.variance, 2) / (double)(count - 1) +
                                              pow(b.variance, 2) / (double)(baseline_count - 1));
-        margin = student_quantile(freedom) * sqrt(variance);
+        margin = welch_quantile(freedom, tail) * sqrt(variance);
     }
     return (struct estimate){NAN, exp(a.mean - b.mean - margin), exp(a.mean - b.mean + margin)};
 }
 
 struct estimate stats_ratio(const double *values, size_t count, const double *baseline,
-                            size_t baseline_count)
+                            size_t baseline_count, size_t comparisons)
 {
     double ratio = stats_median(values, count).value / stats_median(baseline, baseline_count).value;
     if (!isfinite(ratio))
@@ -172,12 +211,11 @@ struct estimate stats_ratio(const double *values, size_t count, const double *ba
         !all_positive(baseline, baseline_count))
         return (struct estimate){ratio, NAN, NAN};
 
-    size_t rank = pair_rank(count, baseline_count);
+    double tail = TAIL / (double)comparisons;
+    size_t rank = pair_rank(count, baseline_count, tail);
     struct estimate interval =
         rank > 0 ? pairwise_interval(values, count, baseline, baseline_count, rank)
-                 : welch_interval(values, count, baseline, baseline_count);
-    if (isnan(interval.low))
-        return (struct estimate){ratio, NAN, NAN};
+                 : welch_interval(values, count, baseline, baseline_count, tail);
     return (struct estimate){ratio, fmin(interval.low, ratio), fmax(interval.high, ratio)};
 }
 
@@ -193,7 +231,15 @@ enum difference stats_difference(struct estimate ratio)
         return DIFFERENCE_UNKNOWN;
     if (ratio.low > NEGLIGIBLE)
         return DIFFERENCE_HIGHER;
-    return ratio.high < 1 / NEGLIGIBLE ? DIFFERENCE_LOWER : DIFFERENCE_UNCLEAR;
+    if (ratio.high < 1 / NEGLIGIBLE)
+        return DIFFERENCE_LOWER;
+    bool alike = ratio.low > 1 / SUBSTANTIAL && ratio.high < SUBSTANTIAL;
+    return alike ? DIFFERENCE_UNCLEAR : DIFFERENCE_INCONCLUSIVE;
+}
+
+bool stats_is_vague(struct estimate estimate)
+{
+    return estimate.high > VAGUE * estimate.low;
 }
 
 bool stats_is_tight(struct estimate estimate, double tolerance)

@@ -16,17 +16,21 @@ struct estimate {
 };
 
 enum difference {
-    DIFFERENCE_UNKNOWN, /* too few repeats to tell */
-    DIFFERENCE_UNCLEAR, /* "no clear difference" */
+    DIFFERENCE_UNKNOWN,      /* too few repeats to tell */
+    DIFFERENCE_UNCLEAR,      /* none is shown, and a large one is ruled out */
+    DIFFERENCE_INCONCLUSIVE, /* none is shown, but it may be large */
     DIFFERENCE_LOWER,
     DIFFERENCE_HIGHER,
 };
 
 struct estimate stats_median(const double *values, size_t count);
 
-/* The median of `values` over the median of `baseline`. */
+/*
+ * The median of `values` over the median of `baseline`. The intervals of as many as `comparisons`
+ * such ratios all hold at once, 19 times in 20.
+ */
 struct estimate stats_ratio(const double *values, size_t count, const double *baseline,
-                            size_t baseline_count);
+                            size_t baseline_count, size_t comparisons);
 
 /*
  * Widens a ratio's interval for samples that were not interleaved. The machine drifts between two
@@ -36,6 +40,9 @@ struct estimate stats_allow_for_drift(struct estimate ratio);
 
 /* What a ratio's interval says about its numerator. */
 enum difference stats_difference(struct estimate ratio);
+
+/* Whether the interval is too wide for its ends to be worth showing. */
+bool stats_is_vague(struct estimate estimate);
 
 /* Whether the interval lies within `tolerance` (0.05 is 5%) of the value on both sides. */
 bool stats_is_tight(struct estimate estimate, double tolerance);

@@ -1,11 +1,10 @@
 /* Writes a trace as CSV, in the JSON that Perfetto opens, and as a log that fio replays. */
 #include "tools/program/trace/recording.h"
-#include "workloads/support/memory.h"
-#include "workloads/support/text.h"
+#include "workloads/support/file.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum {
     PERFETTO_EVENTS_MAX = 2000000, /* a browser tab holds about this many */
@@ -128,24 +127,36 @@ static const struct {
     void (*write)(struct recording *recording, FILE *out);
 } formats[] = {{"csv", write_csv}, {"perfetto.json", write_perfetto}, {"fio", write_fio}};
 
+/* Under another name until it is whole. */
+static bool export_one(struct recording *recording, size_t format, const char *path,
+                       struct failure *why)
+{
+    if (path_exists(path))
+        return failed(why, "cannot write %s: %s", path, strerror(EEXIST));
+    g_autofree char *draft = g_strdup_printf("%s.%08x.new", path, g_random_int());
+    FILE *out = fopen(draft, "wxe");
+    if (!out)
+        return failed_errno(why, "cannot write %s", path);
+    formats[format].write(recording, out);
+    bool written = (fflush(out) == 0 && !ferror(out) && !ferror(recording->events) &&
+                    fdatasync(fileno(out)) == 0) ||
+                   failed_errno(why, "cannot write %s", path);
+    if ((fclose(out) != 0 && written) || (written && rename(draft, path) != 0))
+        written = failed_errno(why, "cannot write %s", path);
+    if (!written)
+        (void)unlink(draft);
+    return written;
+}
+
 bool recording_export(struct recording *recording, const char *name, json_t *files,
                       struct failure *why)
 {
-    bool written = true;
-    for (size_t i = 0; written && i < COUNT_OF(formats); i++) {
-        char *path = text_format("%s/%s.%s", recording->directory, name, formats[i].extension);
-        FILE *out = fopen(path, "wxe");
-        written = out != NULL;
-        if (out) {
-            formats[i].write(recording, out);
-            written = !ferror(out);
-            written = fclose(out) == 0 && written;
-        }
-        if (written)
-            json_array_append_new(files, json_string(basename(path)));
-        else
-            failure_set(why, errno, "cannot write %s", path);
-        free(path);
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
+        g_autofree char *path =
+            g_strdup_printf("%s/%s.%s", recording->directory, name, formats[i].extension);
+        if (!export_one(recording, i, path, why))
+            return false;
+        json_array_append_new(files, json_string(basename(path)));
     }
-    return written;
+    return true;
 }

@@ -4,10 +4,9 @@
 #include "workloads/support/clock.h"
 #include "workloads/support/number.h"
 #include "workloads/support/random.h"
-#include "workloads/support/text.h"
 
 #include <math.h>
-#include <stdlib.h>
+#include <string.h>
 
 enum {
     DOTS_PER_SERIES = 2500,
@@ -52,7 +51,7 @@ static bool plot_offsets(struct recording *recording, struct figure *figure)
     struct trace_event event;
     for (uint64_t i = 0; recording_read(recording, i, &event); i++) {
         counts[series_of(&event)]++;
-        end_ns = event.start_ns + event.duration_ns;
+        end_ns = MAX(end_ns, event.start_ns + event.duration_ns);
     }
     figure_text(figure, "heading", "Where the engine read and wrote");
     figure_number(figure, "end_s", seconds_from_ns(end_ns));
@@ -61,11 +60,10 @@ static bool plot_offsets(struct recording *recording, struct figure *figure)
     /* Thinned at random, because every n-th call could fall in step with a pattern. */
     struct random random = random_seeded(1, 0);
     for (enum series series = JOURNAL_WRITE; series <= DATABASE_READ; series++) {
-        char *label =
-            text_format("%ss: %s%s", series_names[series], format_count(counts[series]).text,
-                        counts[series] > DOTS_PER_SERIES ? " (a sample is drawn)" : "");
+        g_autofree char *label =
+            g_strdup_printf("%ss: %s%s", series_names[series], format_count(counts[series]).text,
+                            counts[series] > DOTS_PER_SERIES ? " (a sample is drawn)" : "");
         figure_append_text(figure, "label", label);
-        free(label);
         figure_block(figure, series_names[series]);
         for (uint64_t i = 0; recording_read(recording, i, &event); i++)
             if (series_of(&event) == series &&
@@ -134,11 +132,10 @@ static size_t lane_of(struct lanes *lanes, const struct trace_event *event, stru
         if (lanes->threads[i] == event->thread)
             return i + 1;
     if (lanes->count < LANES_MAX) {
-        char *name = text_format(event->thread == event->process ? "process %d" : "helper of %d",
-                                 event->process);
+        g_autofree char *name = g_strdup_printf(
+            event->thread == event->process ? "process %d" : "helper of %d", event->process);
         lanes->threads[lanes->count++] = event->thread;
         figure_append_text(figure, "lane", lanes->count < LANES_MAX ? name : "all others");
-        free(name);
     }
     return lanes->count;
 }
@@ -228,9 +225,8 @@ bool recording_draw(struct recording *recording, const char *name, json_t *files
 {
     bool drawn = true;
     for (enum trace_picture picture = 0; drawn && picture < TRACE_PICTURES; picture++) {
-        char *full_name = text_format("%s-%s", name, pictures[picture].name);
+        g_autofree char *full_name = g_strdup_printf("%s-%s", name, pictures[picture].name);
         drawn = draw(recording, picture, full_name, files, why);
-        free(full_name);
     }
     return drawn;
 }

@@ -47,7 +47,7 @@ struct trace {
 
 static int create_nameless_file(const char *directory, struct failure *why)
 {
-    char *path = path_join(directory, ".trace-XXXXXX");
+    g_autofree char *path = g_build_filename(directory, ".trace-XXXXXX", NULL);
     int file = mkostemp(path, O_CLOEXEC);
     if (file < 0 || unlink(path) != 0) {
         failure_set(why, errno, "cannot create the trace in %s", directory);
@@ -55,7 +55,6 @@ static int create_nameless_file(const char *directory, struct failure *why)
             close(file);
         file = -1;
     }
-    free(path);
     return file;
 }
 
@@ -257,7 +256,7 @@ bool trace_save(struct trace *trace, const char *name, bool draw, json_t *result
     if (!recording_open(&recording, trace, why))
         return false;
 
-    json_t *summary = json_object();
+    json_auto_t *summary = json_object();
     json_set_count(summary, "events", recording.event_count);
     json_set_count(summary, "lost_events", recording.lost_count);
     json_t *files = json_child_array(summary, "files");
@@ -265,6 +264,5 @@ bool trace_save(struct trace *trace, const char *name, bool draw, json_t *result
                  (!draw || recording_draw(&recording, name, files, why));
     if (result)
         json_object_set(result, "trace", summary);
-    json_decref(summary);
     return recording_close(&recording, why) && saved;
 }

@@ -2,7 +2,6 @@
 #include "tools/program/lesson/experiment.h"
 #include "tools/program/lesson/power_cut.h"
 #include "tools/program/lesson/sheet.h"
-#include "workloads/support/memory.h"
 #include "workloads/support/random.h"
 
 #include <inttypes.h>
@@ -99,7 +98,7 @@ static bool teach(struct classroom *classroom, struct failure *why)
                                       [OPENED] = {"opened after the cut", "%", DRAWN}}};
     const uint64_t cuts = 10 + (uint64_t)(90 * options->scale);
     struct experiment experiment = experiment_new(classroom, 50000, 1);
-    for (size_t i = 0; i < COUNT_OF(settings); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(settings); i++) {
         experiment.settings.journal = settings[i].journal;
         experiment.settings.commit = settings[i].commit;
         struct measurement result;

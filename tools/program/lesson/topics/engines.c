@@ -2,7 +2,6 @@
 #include "tools/program/lesson/experiment.h"
 #include "tools/program/lesson/sheet.h"
 #include "workloads/stores/settings.h"
-#include "workloads/support/memory.h"
 
 enum {
     COMMITS,
@@ -67,7 +66,7 @@ static bool teach(struct classroom *classroom, struct failure *why)
                                       [SIZE] = {"database", "B", LISTED}}};
     /* Only the last is optional, so rows and designs keep the same numbers. */
     for (size_t i = 0;
-         i < COUNT_OF(designs) &&
+         i < G_N_ELEMENTS(designs) &&
          store_version(store_engines[store_default_settings(designs[i].engine).engine]);
          i++)
         if (!measure(classroom, i, &sheet, why))
@@ -90,7 +89,7 @@ static bool teach(struct classroom *classroom, struct failure *why)
                    "from the designs and was not measured.");
         most = COPY_ON_WRITE;
     }
-    if (sheet.row_count < COUNT_OF(designs))
+    if (sheet.row_count < G_N_ELEMENTS(designs))
         lesson_say("This build has no RocksDB. Install librocksdb-dev and build again to see the "
                    "third design.");
     classroom->result = (double)most;

@@ -1,7 +1,6 @@
 /* The lesson on the pool's size: speed falls off a cliff as soon as the data no longer fits. */
 #include "tools/program/lesson/experiment.h"
 #include "tools/program/lesson/sheet.h"
-#include "workloads/support/memory.h"
 
 enum {
     RATE,
@@ -50,7 +49,7 @@ static bool teach(struct classroom *classroom, struct failure *why)
     experiment.settings.direct = classroom->has_direct_io;
 
     uint64_t database_bytes = experiment.keys * (EXPERIMENT_KEY_BYTES + EXPERIMENT_VALUE_BYTES);
-    for (size_t i = 0; i < COUNT_OF(pool_percents); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(pool_percents); i++) {
         char name[16] = "all of it";
         if (i > 0)
             snprintf(name, sizeof name, "%u%%", pool_percents[i]);
