@@ -123,7 +123,8 @@ void section_amplification(struct page page, const struct cases *cases)
         METRIC_FIELD("written to the device", "B", "system.device_write_bytes"),
         {.name = "per byte stored", .unit = "x", .derive = device_amplification},
     };
-    medians_table(page, cases, "Write amplification, with any load and the close", columns, G_N_ELEMENTS(columns));
+    medians_table(page, cases, "Write amplification, with any load and the close", columns,
+                  G_N_ELEMENTS(columns));
 }
 
 void section_load(struct page page, const struct cases *cases)
