@@ -323,8 +323,14 @@ static struct store_guarantee hailstone_guarantee(const struct store_settings *s
             true, STORE_LOSES_NOTHING,
             "Each update is synced to the journal, in groups. A power cut loses nothing."};
     return (struct store_guarantee){true, STORE_LOSES_RECENT,
-                                    "Before-image journal, synced at least every 200 ms. A "
+                                    "Before-image journal, whose sync starts within 200 ms. A "
                                     "power cut may lose the updates since its last sync."};
+}
+
+/* Files take their space ahead of need, in steps that grow with them. */
+static uint64_t with_step(uint64_t bytes, uint64_t divisor, uint64_t largest_step_bytes)
+{
+    return bytes + MIN(bytes / divisor, largest_step_bytes);
 }
 
 /* Recovery needs the journal of the epoch under way and of the one before, and generations are
@@ -334,13 +340,15 @@ static struct store_needs hailstone_needs(const struct store_config *config)
     hail_options options = hailstone_options(&config->settings);
     uint64_t journal_bytes = store_estimate(config->expected_bytes + config->rewritten_bytes, 200) +
                              store_padding_bytes(config);
+    journal_bytes = with_step(journal_bytes, 1, 16 * MIB);
     if (options.journal == HAIL_JOURNAL_OFF)
         journal_bytes = 0;
     else if (options.journal == HAIL_JOURNAL_BEFORE && !options.journal_keep)
         journal_bytes =
             MIN(journal_bytes, 2 * (options.epoch_journal_bytes + options.journal_switch_bytes) +
                                    options.journal_buffer_bytes);
-    return (struct store_needs){store_estimate(config->expected_bytes, 100), journal_bytes, 0};
+    uint64_t database_bytes = store_estimate(config->expected_bytes, 100);
+    return (struct store_needs){with_step(database_bytes, 2, 64 * MIB), journal_bytes, 0};
 }
 
 const struct store_engine hailstone_engine = {

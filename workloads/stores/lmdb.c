@@ -345,13 +345,16 @@ static struct store_guarantee lmdb_guarantee(const struct store_settings *settin
             "Each batch is synced when it commits. A power cut loses the open batch."};
     return (struct store_guarantee){
         false, STORE_LOSES_ALL,
-        "Nothing is synced until the end (MDB_NOSYNC, MDB_WRITEMAP). A power cut may "
+        "It syncs only on demand and at the end (MDB_NOSYNC, MDB_WRITEMAP). A power cut may "
         "corrupt the database."};
 }
 
 static struct store_needs lmdb_needs(const struct store_config *config)
 {
-    return (struct store_needs){.database_bytes = store_estimate(config->expected_bytes, 200)};
+    /* Pages that readers still see cannot be used again at once. */
+    uint64_t pinned_bytes = MIN(2 * config->expected_bytes, 64 * MIB);
+    return (struct store_needs){.database_bytes =
+                                    store_estimate(config->expected_bytes, 200) + pinned_bytes};
 }
 
 static const struct setting lmdb_table[] = {

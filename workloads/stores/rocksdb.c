@@ -354,11 +354,14 @@ static struct store_guarantee rocks_guarantee(const struct store_settings *setti
                                     "cut may lose every update since a memtable was flushed."};
 }
 
+/* It reserves room for a whole memtable in its log, and some for its manifest. */
 static struct store_needs rocks_needs(const struct store_config *config)
 {
+    uint64_t buffers_bytes = config->settings.buffers_bytes;
+    uint64_t reserved_bytes = 8 * MIB + buffers_bytes / 2 / MEMTABLES / 10 * 11;
     uint64_t log_bytes = store_estimate(config->expected_bytes + config->rewritten_bytes, 140);
     return (struct store_needs){store_estimate(config->expected_bytes, 100),
-                                MIN(log_bytes, 2 * config->settings.buffers_bytes), 0};
+                                MIN(log_bytes, 2 * buffers_bytes) + reserved_bytes, 0};
 }
 
 static const struct setting rocks_table[] = {

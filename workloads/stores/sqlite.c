@@ -73,7 +73,9 @@ static enum store_status check(struct store *store, int code, const char *action
     const struct sqlite *sqlite = store->state;
     if (code == SQLITE_OK || code == SQLITE_DONE)
         return STORE_OK;
-    int cause = code == SQLITE_FULL ? ENOSPC : sqlite3_system_errno(sqlite->db);
+    /* After any other error, errno is left over from an earlier call. */
+    bool from_system = code == SQLITE_IOERR || code == SQLITE_CANTOPEN;
+    int cause = code == SQLITE_FULL ? ENOSPC : from_system ? sqlite3_system_errno(sqlite->db) : 0;
     return store_fail(store, "cannot %s: %s%s%s", action, sqlite3_errstr(code), cause ? ": " : "",
                       cause ? strerror(cause) : "");
 }
@@ -387,7 +389,9 @@ static struct store_needs sqlite_needs(const struct store_config *config)
 {
     const struct store_settings *settings = &config->settings;
     const double pages_per_commit = 3;
-    double frames = pages_per_commit * (double)config->expected_commits;
+    double frames = pages_per_commit * (double)config->expected_commits +
+                    3 * (double)config->expected_bytes /
+                        (double)settings->block_size_bytes; /* a load, a VACUUM */
     double log_bytes = MIN(frames, 1.1 * CHECKPOINT_FRAMES) *
                        (double)(settings->block_size_bytes + FRAME_HEADER_BYTES);
     return (struct store_needs){store_estimate(config->expected_bytes, 140),

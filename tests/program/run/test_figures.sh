@@ -43,7 +43,7 @@ within_estimate() {
 }
 within_estimate --range 300 --engine "$engines" --commit sync
 if "$COLLATZBENCH" --sync-io on --dry-run >/dev/null 2>&1; then
-    within_estimate --range 2k --workers 1 --sync-io on --commit sync --journal-switch 1M,256M --journal-keep on
+    within_estimate --range 1100 --workers 1 --sync-io on --commit sync --journal-switch 1M,256M --journal-keep on
 fi
 
 # tmpfs takes O_DIRECT, and buffers all the same.

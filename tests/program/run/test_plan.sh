@@ -62,6 +62,9 @@ expect_status 0 "$COLLATZBENCH" --dry-run --workers 1,2 --buffers 4M
 expect_text out "buffers=4M (4194304 bytes)"
 
 touch file
+long=$(printf '%0*d' $((210 - ${#scratch})) 0)
+mkdir "$long"
+! "$COLLATZBENCH" --engine gtm --dry-run >/dev/null 2>&1 || expect_refusal "223 bytes" --engine gtm --fs "$long"
 expect_refusal "--fs: cannot use the directory absent" --fs absent
 expect_refusal "Not a directory" --fs file
 expect_refusal "--journal-fs" --journal-fs absent

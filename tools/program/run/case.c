@@ -70,6 +70,18 @@ const struct target *case_journal_target(const struct run_case *run_case)
     return run_case->journal ? run_case->journal : run_case->targets;
 }
 
+/* While planning, a path as long as the real one will be, since engines have their limits. */
+static void name_directory(char path[PATH_MAX], const struct target *target, const char *workspace)
+{
+    g_strlcpy(path,
+              workspace                  ? workspace
+              : *target->filesystem.path ? target->filesystem.path
+                                         : target->path,
+              PATH_MAX);
+    if (!workspace)
+        g_strlcat(path, "/collatzbench-00000000-00000000", PATH_MAX);
+}
+
 void case_prepare(const struct run_case *run_case, GStrv directories, uint64_t seed,
                   struct prepared_trial *prepared)
 {
@@ -99,10 +111,11 @@ void case_prepare(const struct run_case *run_case, GStrv directories, uint64_t s
                    .database_block_bytes = run_case->targets->filesystem.block_bytes,
                    .journal_block_bytes = case_journal_target(run_case)->filesystem.block_bytes},
     };
-    snprintf(prepared->config.directory, PATH_MAX, "%s", targets[0].directory);
+    name_directory(prepared->config.directory, run_case->targets,
+                   directories ? directories[0] : NULL);
     if (run_case->journal)
-        snprintf(prepared->config.journal_directory, PATH_MAX, "%s",
-                 directories ? directories[count] : run_case->journal->path);
+        name_directory(prepared->config.journal_directory, run_case->journal,
+                       directories ? directories[count] : NULL);
 }
 
 void prepared_trial_free(struct prepared_trial *prepared)

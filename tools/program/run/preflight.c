@@ -4,7 +4,6 @@
 #include "tools/program/machine/dirty_limits.h"
 #include "tools/program/machine/machine.h"
 #include "tools/program/machine/memory_cap.h"
-#include "workloads/stores/settings.h"
 #include "workloads/support/file.h"
 
 #include <math.h>
@@ -76,8 +75,8 @@ static bool check_store(struct plan *plan, struct run_case *run_case, struct fai
     if (!case_suits_store(run_case, why))
         return failed_while(why, "%s", target_name(run_case->targets));
     run_case->space = case_space(run_case);
-    if (store_setting_applies(&run_case->store, "journal-switch")) /* the one that preallocates */
-        note_fallocate(plan, case_journal_target(run_case));
+    note_fallocate(plan, run_case->targets);
+    note_fallocate(plan, case_journal_target(run_case));
     if (run_case->journal && run_case->store.journal == STORE_JOURNAL_OFF)
         plan_note(plan, "with --journal off, nothing is written to --journal-fs %s",
                   target_name(run_case->journal));

@@ -34,7 +34,8 @@ static char *relay_path(struct failure *why)
     if (access(path, X_OK) == 0)
         return path;
     failure_set(why, 0,
-                "this build has no MPI: %s is missing. Install libopenmpi-dev, and build again",
+                "this build has no MPI: %s is missing. Install libopenmpi-dev (or openmpi-devel), "
+                "and build again",
                 path);
     free(path);
     return NULL;

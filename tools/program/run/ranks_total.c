@@ -20,10 +20,11 @@ static void add_number(json_t *total, const char *key, const json_t *addend)
 
 static void add_sums(json_t *total, const json_t *run)
 {
-    static const char *const numbers[] = {"reads",         "updates",       "key_bytes",
-                                          "value_bytes",   "payload_bytes", "written_bytes",
-                                          "journal_bytes", "database_bytes"};
-    static const char *const objects[] = {"counters", "time_split_s", "server"};
+    static const char *const numbers[] = {"reads",         "updates",        "key_bytes",
+                                          "value_bytes",   "payload_bytes",  "written_bytes",
+                                          "journal_bytes", "database_bytes", "transactions",
+                                          "requests",      "unserved"};
+    static const char *const objects[] = {"counters", "time_split_s", "server", "session_counters"};
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
         add_number(total, numbers[i], json_object_get(run, numbers[i]));
     for (size_t i = 0; i < G_N_ELEMENTS(objects); i++) {

@@ -38,7 +38,8 @@ const char *gtm_refusal(const struct store_config *config)
     const struct store_settings *settings = &config->settings;
     uint64_t buffers = settings->buffers_bytes / settings->block_size_bytes;
     if (!can_name(config->directory) || !can_name(store_journal_directory(config)))
-        return "a directory's path cannot have a '$', or be longer than 223 bytes";
+        return "a directory's path cannot have a '$', or be longer than 223 bytes with the run's "
+               "own subdirectory";
     if (buffers < BUFFERS_MIN || buffers > BUFFERS_MAX)
         return "--buffers must hold 64 to 2,097,151 blocks";
     if (settings->journal == STORE_JOURNAL_OFF)

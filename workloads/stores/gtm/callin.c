@@ -138,7 +138,7 @@ static bool failed_in_gtm(struct failure *why)
     if (message)
         memmove(why->text, message, strlen(message) + 1);
     if (strstr(why->text, "GBLOFLOW") || strstr(why->text, "JNLEXTEND")) /* A file cannot grow. */
-        failure_prefix(why, "%s", strerror(ENOSPC));
+        failure_prefix(why, "%s", strerror(strstr(why->text, strerror(EFBIG)) ? EFBIG : ENOSPC));
     return false;
 }
 

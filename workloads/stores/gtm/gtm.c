@@ -412,6 +412,8 @@ static struct store_needs gtm_needs(const struct store_config *config)
         needs.journal_bytes =
             store_estimate(config->expected_bytes + config->rewritten_bytes, 220) +
             store_padding_bytes(config) + gtm_extension_bytes(config);
+    if (config->settings.journal == STORE_JOURNAL_BEFORE && config->rewritten_bytes > 0)
+        needs.journal_bytes += config->expected_bytes; /* before-images */
     if (config->settings.commit == STORE_COMMIT_SYNC)
         needs.journal_bytes +=
             MIN(config->expected_commits, UINT64_C(1) << 50) * transaction_records_bytes;
