@@ -5,7 +5,8 @@
 #   note[p], first_line[p], last_line[p]  what panel p shows
 #   x_label, x_log, x_low[p], x_high[p]   the x axis; likewise y
 #   x_tic[t], x_text[t], x_panel[t]       its tics
-#   band_from[b], band_to[b], band_style[b], band_name[b]  optional stretches to shade in panel 1
+#   band_from[b], band_to[b], band_style[b], band_name[b], band_lane[b], lane_height
+#                                         optional stretches of panel 1, in lanes along its top
 # The last block holds `marks` moments of panel 1, drawn as triangles along its top: x and linestyle.
 
 panels = |note|
@@ -37,10 +38,11 @@ do for [p = 1:panels] {
     set label note[p] at screen (p - 0.5) / panels + 45.0 / width, 1 - 58.0 / height center \
         font ",14" textcolor rgb muted
     do for [b = 1:(p == 1 ? bands : 0)] {
-        set object rectangle from band_from[b], graph 0 to band_to[b], graph 1 behind \
-            fillcolor rgb colour(band_style[b]) fillstyle transparent solid 0.13 noborder
-        set label band_name[b] at (band_from[b] + band_to[b]) / 2.0, graph 0.95 right rotate by 90 \
-            font ",13" textcolor rgb muted
+        top = 1 - band_lane[b] * lane_height
+        set object rectangle from band_from[b], graph top to band_to[b], graph top - lane_height \
+            fillcolor rgb colour(band_style[b]) fillstyle transparent solid 0.3 border rgb "white"
+        set label band_name[b] at (band_from[b] + band_to[b]) / 2.0, graph top - lane_height / 2 \
+            center front font ",12" textcolor rgb ink
     }
 
     set xrange [x_low[p]:x_high[p]]

@@ -19,8 +19,9 @@ set xlabel sprintf("milliseconds, from %.3f s into the run", origin_s)
 set ytics ()
 do for [n = 1:|lane|] { set ytics add (lane[n] n) }
 unset grid
-set bmargin at screen 140.0 / height
-set key at screen 0.5, 54.0 / height center top horizontal font ",13" samplen 1.5
+set bmargin at screen (140 + foot_height) / height
+set key at screen 0.5, (54 + foot_height) / height center top horizontal \
+    font ",13" samplen 1.5
 
 # The dotted lines are the moments at which the journal became durable.
 plot data index 3 using 3:(0.4):(0):(|lane| + 0.2) with vectors nohead dashtype 3 \

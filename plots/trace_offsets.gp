@@ -5,7 +5,7 @@
 
 unset title
 set multiplot
-set label 1 heading at screen 0.5, 1 - 26.0 / height center font ",20"
+set label heading at screen 0.5, 1 - 26.0 / height center font ",20"
 set xrange [0:end_s]
 set yrange [0:*]
 set lmargin at screen 100.0 / width
@@ -20,12 +20,12 @@ if (has_journal) {
     set ylabel "journal offset (MiB)"
     plot data index 0 using 1:2 with points linestyle 1 pointtype 7 pointsize dot notitle, \
          keyentry with points linestyle 1 pointtype 7 title label[1]
-    unset label 1
+    unset label
     set format x
     set tmargin at screen 0.57
 }
 
-set bmargin at screen 70.0 / height
+set bmargin at screen (70 + foot_height) / height
 set xlabel "time (s)"
 set ylabel "database offset (MiB)"
 plot for [i = 3:2:-1] data index i - 1 using 1:2 with points linestyle i pointtype 7 \

@@ -5,8 +5,8 @@ set xrange [0:*]
 set yrange [0:102]
 set xlabel "time (s)"
 set format y "%g%%"
-set bmargin at screen 116.0 / height
-set key at screen 0.5, 32.0 / height center top horizontal
+set bmargin at screen (116 + foot_height) / height
+set key at screen 0.5, (32 + foot_height) / height center top horizontal
 
 plot data using 1:($4 > 0 ? 102 : NaN) with impulses dashtype 2 linecolor rgb muted \
          title "an epoch ended", \

@@ -97,7 +97,7 @@ static void many_comparisons_widen_an_interval(void **state)
     struct estimate ratio =
         stats_ratio((double[]){exp(3), exp(4), exp(5)}, 3, (double[]){1, exp(1), exp(2)}, 3, 25);
     assert_near(ratio.low, exp(3 - 7.1732 * sqrt(2.0 / 3)));
-    const double alike[] = {1, 1}, spread[] = {1, 1, 1, M_E, M_E, M_E};
+    const double alike[] = {1, 1 + 1e-6}, spread[] = {1, 1, 1, M_E, M_E, M_E};
     assert_near(stats_ratio(spread, 6, alike, 2, 25).high, exp(0.5 + 5.8934 * sqrt(0.05)));
 }
 
@@ -118,6 +118,16 @@ static void too_little_evidence_claims_nothing(void **state)
     assert_int_equal(stats_difference(stats_ratio(slow, 3, (double[]){0, 0}, 2, 1)),
                      DIFFERENCE_UNKNOWN);
     assert_int_equal(stats_difference(stats_ratio((double[]){1.001, 1.001}, 2, slow, 3, 1)),
+                     DIFFERENCE_UNCLEAR);
+}
+
+/* As percentiles are, when they fall into one bucket of a histogram. */
+static void equal_values_are_no_proof_of_precision(void **state)
+{
+    (void)state;
+    const double one_bucket[] = {100, 100}, the_next[] = {103, 103};
+    assert_true(stats_median(one_bucket, 2).low < 95);
+    assert_int_equal(stats_difference(stats_ratio(the_next, 2, one_bucket, 2, 1)),
                      DIFFERENCE_UNCLEAR);
 }
 
@@ -188,6 +198,7 @@ int main(void)
         cmocka_unit_test(many_comparisons_widen_an_interval),
         cmocka_unit_test(a_wide_interval_does_not_show_cases_alike),
         cmocka_unit_test(too_little_evidence_claims_nothing),
+        cmocka_unit_test(equal_values_are_no_proof_of_precision),
         cmocka_unit_test(one_stalled_run_does_not_hide_a_difference),
         cmocka_unit_test(drift_doubles_an_interval_in_logarithms),
         cmocka_unit_test(intervals_hold_the_truth_19_times_in_20),

@@ -4,6 +4,7 @@
 #include "tools/program/cli/interrupt.h"
 #include "tools/program/cli/terminal.h"
 #include "tools/program/machine/filesystem.h"
+#include "tools/program/present/present.h"
 #include "workloads/support/file.h"
 
 #include <ctype.h>
@@ -144,6 +145,14 @@ static bool check_target(struct classroom *classroom, struct failure *why)
     if (!strcmp(filesystem.type, "tmpfs") || !strcmp(filesystem.type, "ramfs"))
         command_warning("%s is on %s, which has no disk behind it; --fs names another directory",
                         filesystem.path, filesystem.type);
+    if (filesystem.outside_cache)
+        command_warning(
+            "%s is on %s, whose own cache may answer reads that a lesson sends to the disk",
+            filesystem.path, filesystem.type);
+    g_autofree char *caveat = present_caveat_here();
+    if (*caveat)
+        command_warning("%s Its system calls are slow, so its times are not a real machine's.",
+                        caveat);
     return true;
 }
 

@@ -66,6 +66,8 @@ void sheet_show(const struct sheet *sheet, struct classroom *classroom)
     char note[80];
     snprintf(note, sizeof note, "by %s; one short run of each", sheet->varied);
     bars_panel(bars, note);
+    g_autofree char *caveat = present_caveat_here();
+    bars_foot(bars, caveat);
     for (size_t column = 0; column < count_columns(sheet); column++)
         if (sheet->columns[column].use == DRAWN)
             draw_column(sheet, column, bars);

@@ -3,6 +3,7 @@
 
 #include "tools/program/present/figure.h"
 #include "tools/program/present/format.h"
+#include "tools/program/present/gnuplot.h"
 #include "tools/program/results/field.h"
 
 #include <math.h>
@@ -46,7 +47,7 @@ static double add_text(struct bars *bars, const char *kind, const char *text, do
     figure_append_number(bars->figure, "text_x", x);
     figure_append_number(bars->figure, "text_row", (double)bars->row);
     figure_append_number(bars->figure, "text_panel", (double)bars->panels);
-    return CHARACTER_PIXELS * (double)format_width(text);
+    return CHARACTER_PIXELS * (double)gnuplot_width(text);
 }
 
 static void finish_panel(struct bars *bars)

@@ -60,6 +60,15 @@ char *gnuplot_text(const char *text)
     return g_strdup_printf("(drawing_png ? %s : %s)", in_png, in_svg);
 }
 
+size_t gnuplot_width(const char *text)
+{
+    g_autofree char *plain = format_plain(text);
+    size_t width = format_width(plain);
+    for (const char *c = plain; *c; c = g_utf8_next_char(c))
+        width += has_glyph(g_utf8_get_char(c)) ? 0 : strlen("[U+0000]");
+    return width;
+}
+
 bool gnuplot_is_installed(struct failure *why)
 {
     g_autofree char *program = subprocess_find("gnuplot");

@@ -7,6 +7,9 @@
 /* An expression whose value is drawn as this very text. Allocated. */
 char *gnuplot_text(const char *text);
 
+/* The characters' widths that it takes, at most, in either picture. */
+size_t gnuplot_width(const char *text);
+
 /* False, with advice, if there is no gnuplot to run. */
 bool gnuplot_is_installed(struct failure *why);
 

@@ -3,6 +3,7 @@
 
 #include "tools/program/present/figure.h"
 #include "tools/program/present/format.h"
+#include "tools/program/present/gnuplot.h"
 #include "tools/program/results/field.h"
 
 #include <math.h>
@@ -15,12 +16,16 @@
 #define LINES_MAX 35       /* of a panel: as many as plots/style.gp has colours and dashes for */
 #define BANDS_MAX 200
 
+/* Each line's bands lie in a lane along the top. These are shares of the graph. */
+#define LANE_HEIGHT 0.05
+#define LANES_HEIGHT_MAX 0.3
+#define BAND_CHARACTER_WIDTH 0.0105
+
 struct point {
     double x;
     struct estimate y;
 };
 
-/* A stretch of x; a mark has no name and no length. */
 struct band {
     double from, to;
     const char *name;
@@ -29,7 +34,7 @@ struct band {
 struct line {
     char *label;
     size_t style;
-    GArray *points, *bands;
+    GArray *points, *bands, *marks;
 };
 
 struct panel {
@@ -52,6 +57,7 @@ static void line_free(void *data)
     struct line *line = data;
     g_array_unref(line->points);
     g_array_unref(line->bands);
+    g_array_unref(line->marks);
     g_free(line->label);
     g_free(line);
 }
@@ -100,7 +106,8 @@ void lines_line(struct lines *lines, const char *label)
     lines->latest = g_new(struct line, 1);
     *lines->latest = (struct line){g_strdup(label), field_number_key(lines->labels, label) + 1,
                                    g_array_new(false, false, sizeof(struct point)),
-                                   g_array_new(false, false, sizeof(struct band))};
+                                   g_array_new(false, false, sizeof(struct band)),
+                                   g_array_new(false, false, sizeof(double))};
     g_ptr_array_add(panel->lines, lines->latest);
     g_hash_table_insert(panel->by_label, lines->latest->label, lines->latest);
 }
@@ -126,7 +133,7 @@ void lines_band(struct lines *lines, double from, double to, const char *name)
 
 void lines_mark(struct lines *lines, double x)
 {
-    lines_band(lines, x, x, NULL);
+    g_array_append_val(lines->latest->marks, x);
 }
 
 void lines_tics_at_points(struct lines *lines)
@@ -165,6 +172,7 @@ static bool tidy_panel(struct panel *panel)
 /* What one panel holds. */
 struct extent {
     size_t widest_label;
+    double lanes_height;
     double least_x, most_x, least_y, most_y;
     struct scale at_points;
 };
@@ -182,8 +190,9 @@ static void add_point_tic(struct scale *scale, const struct axis *axis, double x
 
 static void extend(struct extent *extent, const struct lines *lines, const struct line *line)
 {
-    extent->widest_label =
-        MAX(extent->widest_label, MIN(format_width(line->label), LABEL_CHARACTERS_MAX));
+    g_autofree char *label = format_shortened(line->label, LABEL_CHARACTERS_MAX, line->style);
+    size_t width = gnuplot_width(label);
+    extent->widest_label = MAX(extent->widest_label, width);
     for (size_t i = 0; i < line->points->len; i++) {
         const struct point *point = &g_array_index(line->points, struct point, i);
         extent->least_x = fmin(extent->least_x, point->x);
@@ -216,14 +225,18 @@ static void give_scale(struct figure *figure, const char *const names[5], const 
     }
 }
 
-static void give_scales(struct figure *figure, const struct lines *lines, struct extent *extent,
-                        size_t panel)
+/* Returns the width of the x axis. */
+static double give_scales(struct figure *figure, const struct lines *lines, struct extent *extent,
+                          size_t panel)
 {
     static const char *const x_names[] = {"x_low", "x_high", "x_tic", "x_text", "x_panel"};
     static const char *const y_names[] = {"y_low", "y_high", "y_tic", "y_text", "y_panel"};
-    double headroom = lines->y.logarithmic ? 1 : 1.05; /* for the marks along the top */
     struct scale x = axis_scale(&lines->x, extent->least_x, extent->most_x);
-    struct scale y = axis_scale(&lines->y, extent->least_y, extent->most_y * headroom);
+    struct scale y =
+        axis_scale(&lines->y, extent->least_y, extent->most_y * (lines->y.logarithmic ? 1 : 1.05));
+    double stretch = 1 / (1 - extent->lanes_height);
+    y.high = lines->y.logarithmic ? y.low * pow(y.high / y.low, stretch)
+                                  : y.low + (y.high - y.low) * stretch;
     if (lines->tics_at_points && extent->at_points.count < AXIS_TICS_MAX) {
         extent->at_points.low = lines->x.logarithmic ? extent->least_x / 1.15 : x.low;
         extent->at_points.high = lines->x.logarithmic ? extent->most_x * 1.15 : x.high;
@@ -231,6 +244,7 @@ static void give_scales(struct figure *figure, const struct lines *lines, struct
     }
     give_scale(figure, x_names, &x, panel);
     give_scale(figure, y_names, &y, panel);
+    return x.high - x.low;
 }
 
 static void give_line(struct figure *figure, const struct line *line)
@@ -246,37 +260,46 @@ static void give_line(struct figure *figure, const struct line *line)
     }
 }
 
-/* Each name is written once, on its widest band. */
-static void give_bands(struct figure *figure, const struct panel *panel)
+static double lanes_height(const struct panel *panel)
 {
-    g_autoptr(GHashTable) widest = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GPtrArray) drawn = g_ptr_array_new();
-    size_t marks = 0;
+    for (size_t i = 0; i < panel->lines->len; i++)
+        if (((const struct line *)panel->lines->pdata[i])->bands->len > 0)
+            return fmin(LANE_HEIGHT * panel->lines->len, LANES_HEIGHT_MAX);
+    return 0;
+}
+
+/* A band bears its name where there is room for it. */
+static void give_bands(struct figure *figure, const struct panel *panel, double axis_width)
+{
+    double height = lanes_height(panel) / panel->lines->len;
+    size_t given = 0;
+    figure_number(figure, "lane_height", height);
+    for (size_t lane = 0; lane < panel->lines->len; lane++) {
+        const struct line *line = panel->lines->pdata[lane];
+        for (size_t i = 0; i < line->bands->len && given++ < BANDS_MAX; i++) {
+            const struct band *band = &g_array_index(line->bands, struct band, i);
+            bool has_room = height > 0.9 * LANE_HEIGHT &&
+                            (band->to - band->from) / axis_width >
+                                BAND_CHARACTER_WIDTH * (double)gnuplot_width(band->name);
+            figure_append_number(figure, "band_from", band->from);
+            figure_append_number(figure, "band_to", band->to);
+            figure_append_number(figure, "band_lane", (double)lane);
+            figure_append_number(figure, "band_style", (double)line->style);
+            figure_append_text(figure, "band_name", has_room ? band->name : "");
+        }
+    }
+}
+
+static void give_marks(struct figure *figure, const struct panel *panel)
+{
+    double count = 0;
     figure_block(figure, "marks: x and style");
     for (size_t i = 0; i < panel->lines->len; i++) {
         const struct line *line = panel->lines->pdata[i];
-        for (size_t j = 0; j < line->bands->len; j++) {
-            struct band *band = &g_array_index(line->bands, struct band, j);
-            if (!band->name) {
-                FIGURE_ROW(figure, band->from, (double)line->style);
-                marks++;
-            } else if (drawn->len < BANDS_MAX) {
-                g_ptr_array_add(drawn, band);
-                figure_append_number(figure, "band_style", (double)line->style);
-                const struct band *rival = g_hash_table_lookup(widest, band->name);
-                if (!rival || band->to - band->from > rival->to - rival->from)
-                    g_hash_table_insert(widest, (void *)band->name, band);
-            }
-        }
+        for (size_t j = 0; j < line->marks->len; j++, count++)
+            FIGURE_ROW(figure, g_array_index(line->marks, double, j), (double)line->style);
     }
-    figure_number(figure, "marks", (double)marks);
-    for (size_t i = 0; i < drawn->len; i++) {
-        const struct band *band = drawn->pdata[i];
-        figure_append_number(figure, "band_from", band->from);
-        figure_append_number(figure, "band_to", band->to);
-        figure_append_text(figure, "band_name",
-                           g_hash_table_lookup(widest, band->name) == band ? band->name : "");
-    }
+    figure_number(figure, "marks", count);
 }
 
 static void give_panels(struct figure *figure, const struct lines *lines)
@@ -286,13 +309,16 @@ static void give_panels(struct figure *figure, const struct lines *lines)
     double key_rows = 1;
     for (size_t number = 1; number <= lines->panels->len; number++) {
         const struct panel *panel = lines->panels->pdata[number - 1];
-        struct extent extent = {.least_x = INFINITY, .least_y = INFINITY};
+        struct extent extent = {
+            .least_x = INFINITY, .least_y = INFINITY, .lanes_height = lanes_height(panel)};
         for (size_t i = 0; i < panel->lines->len; i++) {
             extend(&extent, lines, panel->lines->pdata[i]);
             give_line(figure, panel->lines->pdata[i]);
         }
         figure_append_text(figure, "note", panel->note);
-        give_scales(figure, lines, &extent, number);
+        double axis_width = give_scales(figure, lines, &extent, number);
+        if (number == 1)
+            give_bands(figure, panel, axis_width);
         figure_append_number(figure, "first_line", lines_given + 1);
         lines_given += panel->lines->len;
         figure_append_number(figure, "last_line", lines_given);
@@ -300,7 +326,7 @@ static void give_panels(struct figure *figure, const struct lines *lines)
         double entry = KEY_SAMPLE_PIXELS + KEY_CHARACTER_PIXELS * (double)extent.widest_label;
         key_rows = fmax(key_rows, ceil(panel->lines->len / fmax(1, floor(panel_pixels / entry))));
     }
-    give_bands(figure, lines->panels->pdata[0]);
+    give_marks(figure, lines->panels->pdata[0]);
     figure_number(figure, "key_rows", key_rows);
     figure_size(figure, panel_pixels * (int)lines->panels->len,
                 580 + KEY_ROW_PIXELS * (int)key_rows);

@@ -22,7 +22,7 @@ void lines_point(struct lines *lines, double x, struct estimate y);
 void lines_extend_note(struct lines *lines, const char *words);
 
 /*
- * In the first panel, and in the latest line's colour: mark a moment, such as an epoch, or shade a
+ * In the first panel, and in the latest line's colour: mark a moment, such as an epoch, or a
  * stretch, such as the load. `name` must last until the chart is drawn.
  */
 void lines_mark(struct lines *lines, double x);

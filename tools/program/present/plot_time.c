@@ -124,7 +124,7 @@ static bool mark_epochs(struct lines *lines, const json_t *run)
     return marked;
 }
 
-static void shade_untimed(struct lines *lines, const json_t *run)
+static void mark_untimed(struct lines *lines, const json_t *run)
 {
     size_t index;
     const json_t *span;
@@ -132,6 +132,24 @@ static void shade_untimed(struct lines *lines, const json_t *run)
         if (!field_is_true(span, "timed"))
             lines_band(lines, field_number(span, "start_s") - origin_s(run),
                        field_number(span, "end_s") - origin_s(run), field_text(span, "name"));
+}
+
+/* A band too short for its name is still named here. */
+static char *time_label(const struct group *group)
+{
+    GString *label = g_string_new("time since timing began");
+    json_auto_t *seen = json_object();
+    FOR_EACH_CASE (item, group) {
+        size_t index;
+        const json_t *span;
+        json_array_foreach (field(item->run, "spans"), index, span)
+            if (!field_is_true(span, "timed") && field(span, "name") &&
+                field_is_new(seen, field(span, "name")))
+                g_string_append_printf(label, "%s%s",
+                                       json_object_size(seen) > 1 ? ", " : "; bands mark ",
+                                       field_text(span, "name"));
+    }
+    return g_string_free(label, false);
 }
 
 /* False if no case has samples for it. */
@@ -146,9 +164,8 @@ static bool draw(struct canvas *canvas, const struct time_plot *plot)
     if (!possible)
         return false;
 
-    struct axis x = {one_clock ? "time since timing began"
-                               : "time since the start, any load included",
-                     "s", false};
+    g_autofree char *label = time_label(canvas->cases->headline);
+    struct axis x = {one_clock ? label : "time since the start, any load included", "s", false};
     struct lines *lines = lines_new(plot->heading, x, plot->y);
     g_autofree char *note = canvas_typical_note(canvas);
     lines_panel(lines, note);
@@ -160,7 +177,7 @@ static bool draw(struct canvas *canvas, const struct time_plot *plot)
         add_samples(lines, item->run, plot, one_clock);
         if (one_clock) {
             has_epochs |= mark_epochs(lines, item->run);
-            shade_untimed(lines, item->run);
+            mark_untimed(lines, item->run);
         }
     }
     if (has_epochs)

@@ -4,6 +4,7 @@
 
 #include "tools/program/present/figure.h"
 #include "tools/program/present/format.h"
+#include "tools/program/present/gnuplot.h"
 #include "tools/program/present/sections.h"
 #include "workloads/support/json.h"
 #include "workloads/support/number.h"
@@ -69,7 +70,7 @@ static void add_target(struct timeline *timeline, const json_t *files, const cha
     figure_append_text(timeline->figure, "target_total", total);
     figure_append_number(timeline->figure, "target_end", end_s);
     timeline->names_width =
-        fmax(timeline->names_width, CHARACTER_PIXELS * (double)format_width(name));
+        fmax(timeline->names_width, CHARACTER_PIXELS * (double)gnuplot_width(name));
 }
 
 static void add_case(struct timeline *timeline, const char *label, const json_t *files)

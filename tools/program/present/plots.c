@@ -100,7 +100,7 @@ static char *foot_of(const struct cases *cases)
         unscored += !case_is_scored(item);
     GString *foot = g_string_new(caveats);
     if (unscored > 0)
-        g_string_append_printf(foot, " %zu of %zu cases without a score.", unscored, cases->count);
+        g_string_append_printf(foot, " Cases without a score: %zu.", unscored);
     if (group_differs_in_safety(cases->headline))
         g_string_append(foot, " The cases are not equally safe in a power cut.");
     return g_strstrip(g_string_free(foot, false));

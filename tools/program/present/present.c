@@ -1,12 +1,14 @@
 /* Puts the sections, plots and report together for a finished run. */
 #include "tools/program/present/present.h"
 
+#include "tools/program/machine/machine.h"
 #include "tools/program/present/figure.h"
 #include "tools/program/present/gnuplot.h"
 #include "tools/program/present/plots.h"
 #include "tools/program/present/report.h"
 #include "tools/program/present/sections.h"
 #include "tools/program/present/summary.h"
+#include "tools/program/results/caveats.h"
 
 void present_tables(FILE *out, const json_t *document, enum table_style style)
 {
@@ -38,6 +40,12 @@ enum presented present_files(const json_t *document, const char *directory, bool
         return PRESENTED_ALL;
     *why = summarised ? no_plot : no_summary;
     return summarised && !gnuplot_is_able() ? PRESENTED_WITHOUT_GNUPLOT : PRESENTED_IN_PART;
+}
+
+char *present_caveat_here(void)
+{
+    json_auto_t *document = json_pack("{s:o}", "machine", machine_to_json());
+    return caveats_brief(document);
 }
 
 bool present_has_plots(const char *directory)

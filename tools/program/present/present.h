@@ -33,6 +33,9 @@ enum presented {
 enum presented present_files(const json_t *document, const char *directory, bool plots,
                              struct failure *why);
 
+/* What anything measured on this machine must say of it; "" on a host. Allocated. */
+char *present_caveat_here(void);
+
 /* Whether the directory holds any plot that was drawn. */
 bool present_has_plots(const char *directory);
 

@@ -16,11 +16,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define TAIL 0.025          /* the chance of missing the truth, on each side */
-#define NEGLIGIBLE 1.01     /* a ratio nearer to 1 than this is never called a difference */
-#define SUBSTANTIAL 1.5     /* an interval that allows this ratio does not show two cases alike */
-#define VAGUE 10            /* an interval whose ends are this many times apart tells nothing */
-#define DRIFT_FACTOR 2      /* a rule of thumb: see docs/comparing.md */
+#define TAIL 0.025      /* the chance of missing the truth, on each side */
+#define NEGLIGIBLE 1.01 /* a ratio nearer to 1 than this is never called a difference */
+#define SUBSTANTIAL 1.5 /* an interval that allows this ratio does not show two cases alike */
+#define VAGUE 10        /* an interval whose ends are this many times apart tells nothing */
+#define ROUNDING 0.01   /* the noise that equal values may hide: latencies come in steps of 3% */
+#define DRIFT_FACTOR 2  /* a rule of thumb: see docs/comparing.md */
 #define EXACT_PAIRS_MAX 625 /* beyond this, rank sums are as good as normal */
 #define HALVINGS 36         /* of a search, which leave no error worth the name */
 
@@ -100,6 +101,8 @@ static struct log_mean log_mean(const double *values, size_t count)
         result.mean += log(values[i]) / (double)count;
     for (size_t i = 0; i < count; i++)
         result.variance += pow(log(values[i]) - result.mean, 2) / (double)(count * (count - 1));
+    if (result.variance < 1e-24) /* zero, but for the error of the sums */
+        result.variance = ROUNDING * ROUNDING / (double)count;
     return result;
 }
 
@@ -192,12 +195,9 @@ static struct estimate welch_interval(const double *values, size_t count, const 
     struct log_mean a = log_mean(values, count);
     struct log_mean b = log_mean(baseline, baseline_count);
     double variance = a.variance + b.variance;
-    double margin = 0;
-    if (variance > 0) {
-        double freedom = pow(variance, 2) / (pow(a.variance, 2) / (double)(count - 1) +
-                                             pow(b.variance, 2) / (double)(baseline_count - 1));
-        margin = welch_quantile(freedom, tail) * sqrt(variance);
-    }
+    double freedom = pow(variance, 2) / (pow(a.variance, 2) / (double)(count - 1) +
+                                         pow(b.variance, 2) / (double)(baseline_count - 1));
+    double margin = welch_quantile(freedom, tail) * sqrt(variance);
     return (struct estimate){NAN, exp(a.mean - b.mean - margin), exp(a.mean - b.mean + margin)};
 }
 

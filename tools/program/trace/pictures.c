@@ -1,5 +1,6 @@
 /* The trace's three pictures: where the I/O went, a few commits up close, and the pool. */
 #include "tools/program/present/figure.h"
+#include "tools/program/present/present.h"
 #include "tools/program/trace/recording.h"
 #include "workloads/support/clock.h"
 #include "workloads/support/number.h"
@@ -213,6 +214,12 @@ static bool draw(struct recording *recording, enum trace_picture picture, const 
         figure_discard(figure);
         return true;
     }
+    g_autofree char *caveat = present_caveat_here();
+    g_autoptr(GString) foot = g_string_new(caveat);
+    if (recording->lost_count > 0)
+        g_string_append_printf(foot, " The recorder lost %s events.",
+                               format_count(recording->lost_count).text);
+    figure_foot(figure, foot->str);
     if (!figure_draw(figure, why))
         return false;
     if (files)
