@@ -61,3 +61,15 @@ expect_status 0 "$COLLATZBENCH" lab --json --no-plot --mkfs jfs,jfs@ssd,ext4 --i
     "${small[@]}" --dirty-bytes 8M --allow-system-changes
 expect_text err "Skipped jfs@ssd"
 expect_json out '[.runs[] | [.warnings[].code | select(test("cap|dirty"))]] == [["cap-unequal"], ["dirty-scaled"]]'
+
+# Under systemd the program asks for a scope. This stand-in for busctl grants it as systemd would.
+mkdir -p /run/systemd/system bin
+cat >bin/busctl <<'END'
+#!/bin/sh
+mkdir "/sys/fs/cgroup/$8" && echo "${14}" >"/sys/fs/cgroup/$8/cgroup.procs"
+END
+chmod +x bin/busctl
+PATH=$scratch/bin:$PATH expect_status 0 "$COLLATZBENCH" lab --json --no-plot --mkfs ext4@ssd \
+    --image-size 64M "${small[@]}" --repeat 2
+expect_json out '[.runs[].memory.mechanism] == ["systemd scope", "systemd scope"]'
+rmdir $top/collatzbench-*.scope || fail "the scope was not left empty"
