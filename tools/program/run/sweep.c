@@ -5,6 +5,7 @@
 #include "tools/program/machine/page_cache.h"
 #include "tools/program/machine/warnings.h"
 #include "tools/program/results/results.h"
+#include "tools/program/run/shelf.h"
 #include "tools/program/run/supervise.h"
 #include "tools/program/run/workspace.h"
 #include "workloads/support/clock.h"
@@ -28,7 +29,8 @@ enum {
 struct sweeper {
     const struct sweep *sweep;
     const struct run_options *options;
-    json_t *runs;
+    GTree *shelf;
+    json_t *runs;             /* the document's, filled only while it is needed */
     struct bookmark leftover; /* of the run that is being resumed */
     uint64_t sequence;        /* the highest so far; a resumed sweep has gaps */
     uint64_t next_save_ns;
@@ -45,25 +47,6 @@ static uint64_t round_of(const struct run_options *options, const json_t *run)
 {
     bool warmup = json_is_true(json_object_get(run, "warmup"));
     return json_get_count(run, "repeat") - 1 + (warmup ? 0 : options->warmup);
-}
-
-/* Runs are listed by case and round, whatever order they ran in. Finds this trial's place. */
-static bool find_run(const struct sweeper *sweeper, const struct bookmark *trial, size_t *place)
-{
-    *place = 0;
-    for (size_t end = json_array_size(sweeper->runs); *place < end;) {
-        size_t middle = *place + (end - *place) / 2;
-        const json_t *run = json_array_get(sweeper->runs, middle);
-        uint64_t case_index = json_get_count(run, "case"), round = round_of(sweeper->options, run);
-        if (case_index == trial->case_index && round == trial->round)
-            return true;
-        if (case_index < trial->case_index ||
-            (case_index == trial->case_index && round < trial->round))
-            *place = middle + 1;
-        else
-            end = middle;
-    }
-    return false;
 }
 
 static json_t *begin_run(struct sweeper *sweeper, const struct bookmark *trial)
@@ -194,8 +177,10 @@ static bool save_results(struct sweeper *sweeper, struct failure *why)
 {
     const struct sweep *sweep = sweeper->sweep;
     uint64_t start_ns = clock_now_ns();
+    shelf_unpack(sweeper->shelf, sweeper->runs);
     bool saved =
         !sweep->logbook->directory || results_save(sweep->document, sweep->logbook->directory, why);
+    shelf_discard(sweeper->runs);
     sweeper->next_save_ns = clock_now_ns() + WORK_PER_SAVE * (clock_now_ns() - start_ns);
     return saved;
 }
@@ -220,10 +205,9 @@ static void run_trial(struct sweeper *sweeper, struct bookmark *trial)
 {
     const struct sweep *sweep = sweeper->sweep;
     const struct run_options *options = sweeper->options;
-    size_t place;
-    if (find_run(sweeper, trial, &place))
+    if (shelf_has(sweeper->shelf, trial->case_index, trial->round))
         return;
-    size_t number = json_array_size(sweeper->runs) + 1;
+    size_t number = (size_t)g_tree_nnodes(sweeper->shelf) + 1;
     uint64_t total = (options->warmup + options->repeats) * sweep->plan->case_count;
     g_autofree char *position = options->repeats
                                     ? g_strdup_printf("[%zu/%" PRIu64 "]", number, total)
@@ -233,14 +217,15 @@ static void run_trial(struct sweeper *sweeper, struct bookmark *trial)
     tell_outcome(sweep, run, position);
     sweeper->case_failed[trial->case_index] = has_status(run, "failed");
     sweeper->interrupted |= has_status(run, "interrupted");
-    json_array_insert_new(sweeper->runs, place, run);
+    shelf_put(sweeper->shelf, trial->case_index, trial->round, run);
 
     struct failure why;
-    bool due = json_array_size(sweeper->runs) <= ALWAYS_SAVED_RUNS ||
+    bool due = g_tree_nnodes(sweeper->shelf) <= ALWAYS_SAVED_RUNS ||
                clock_now_ns() >= sweeper->next_save_ns;
     check_saved(sweeper,
                 logbook_add_run(sweep->logbook, run, &why) && (!due || save_results(sweeper, &why)),
                 &why);
+    json_decref(run);
 }
 
 /* Whether `condition` holds on any rank, so that all of them decide alike. */
@@ -278,7 +263,10 @@ static bool has_enough(const struct sweeper *sweeper, uint64_t repeats, double f
     json_t *document = sweeper->sweep->document;
     if (options->repeats)
         return repeats == options->repeats;
-    if (results_settled(document, options->tolerance_percent / 100))
+    shelf_unpack(sweeper->shelf, sweeper->runs);
+    bool settled = results_settled(document, options->tolerance_percent / 100);
+    shelf_discard(sweeper->runs);
+    if (settled)
         return true;
     if (!anywhere(sweeper, foreseen_s > options->budget_s || repeats == AUTO_REPEATS_MAX))
         return false;
@@ -295,31 +283,24 @@ static bool has_enough(const struct sweeper *sweeper, uint64_t repeats, double f
 
 /* Of a sweep that is resumed, only the trials that succeeded stay. The others are run again, and
  * whether the intervals settle is judged again. */
-static void drop_unfinished(json_t *document)
+static void take_up_earlier_runs(struct sweeper *sweeper)
 {
-    json_t *runs = json_object_get(document, "runs");
-    for (size_t i = json_array_size(runs); i-- > 0;)
-        if (!has_status(json_array_get(runs, i), "ok"))
-            json_array_remove(runs, i);
-    json_t *warnings = json_object_get(document, "warnings");
+    size_t index;
+    json_t *run;
+    json_array_extend(sweeper->runs, sweeper->sweep->logbook->logged_runs);
+    json_array_clear(sweeper->sweep->logbook->logged_runs);
+    json_array_foreach (sweeper->runs, index, run) {
+        if (!has_status(run, "ok"))
+            continue;
+        shelf_put(sweeper->shelf, json_get_count(run, "case"), round_of(sweeper->options, run),
+                  run);
+        sweeper->sequence = MAX(sweeper->sequence, json_get_count(run, "sequence"));
+    }
+    shelf_discard(sweeper->runs);
+    json_t *warnings = json_object_get(sweeper->sweep->document, "warnings");
     for (size_t i = json_array_size(warnings); i-- > 0;)
         if (strcmp(json_get_text(json_array_get(warnings, i), "code"), UNSETTLED) == 0)
             json_array_remove(warnings, i);
-}
-
-static void take_up_earlier_runs(struct sweeper *sweeper)
-{
-    size_t index, place;
-    json_t *run;
-    json_array_foreach (sweeper->sweep->logbook->logged_runs, index, run) {
-        struct bookmark trial = {json_get_count(run, "case"), round_of(sweeper->options, run),
-                                 NULL};
-        if (!find_run(sweeper, &trial, &place))
-            json_array_insert(sweeper->runs, place, run);
-    }
-    drop_unfinished(sweeper->sweep->document);
-    json_array_foreach (sweeper->runs, index, run)
-        sweeper->sequence = MAX(sweeper->sequence, json_get_count(run, "sequence"));
     save_everything(sweeper);
 }
 
@@ -340,6 +321,7 @@ enum exit_code sweep_run(const struct sweep *sweep)
     const struct run_options *options = sweep->plan->options;
     struct sweeper sweeper = {.sweep = sweep,
                               .options = options,
+                              .shelf = shelf_new(),
                               .runs = json_child_array(sweep->document, "runs"),
                               .leftover = logbook_bookmark(sweep->logbook),
                               .case_failed = g_malloc0_n(sweep->plan->case_count, sizeof(bool))};
@@ -357,6 +339,8 @@ enum exit_code sweep_run(const struct sweep *sweep)
 
     json_set_bool(plan, "finished", !sweeper.interrupted && !sweeper.broken);
     save_everything(&sweeper);
+    shelf_unpack(sweeper.shelf, sweeper.runs);
+    g_tree_unref(sweeper.shelf);
 
     bool any_failed = sweeper.broken;
     for (size_t i = 0; i < sweep->plan->case_count; i++)
