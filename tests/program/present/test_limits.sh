@@ -46,6 +46,7 @@ expect_whole_files() {
 expect_status 1 limited -f 30 "$COLLATZBENCH" --workload writers --total-size 8k --workers 1 --out full
 expect_whole_files full
 [[ $(tail -1 err) == *'.png: File too large'*'The measurements are saved'* ]] || fail "$(cat err)"
+[[ ! -e full/timeline.gp ]] || fail "a plot that failed left its script"
 expect_text full/report.html 'Plots are missing: cannot write'
 expect_status 0 "$COLLATZBENCH" report full
 expect_whole_files full
@@ -56,3 +57,4 @@ printf '#!/bin/sh\nexit 1\n' >broken/gnuplot
 chmod +x broken/gnuplot
 PATH=$PWD/broken:$PATH expect_status 0 "$COLLATZBENCH" --range 100 --out plotless
 [[ $(tail -1 err) == 'Results and report.html are in plotless' ]] || fail "$(cat err)"
+expect_status 0 env -C plotless gnuplot elapsed.gp

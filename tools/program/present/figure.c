@@ -181,6 +181,10 @@ bool figure_draw(struct figure *figure, struct failure *why)
     finish_block(figure);
     bool drawn = write_files(figure, why) && gnuplot_is_installed(why) &&
                  gnuplot_draw(figure->directory, figure->name, why);
+    /* The script and data wait for a gnuplot. With one, they only take space that may be short. */
+    struct failure ignored;
+    if (!drawn && gnuplot_is_able())
+        (void)remove_files(figure->directory, figure->name, &ignored);
     figure_discard(figure);
     return drawn;
 }
