@@ -51,6 +51,7 @@ static void one_run_draws_a_curve_and_a_whole_report(void **state)
     assert_file_contains("updates.dat", "1000\t200\t");
     assert_file_contains("elapsed.svg", "moments within one run");
     assert_file_contains("updates.png", "PNG");
+    assert_file_contains("time-split.svg", "Where the workers' time went");
     assert_file_contains("throughput.dat", "# marks: x and style\n4\t1\n8\t1\n");
     assert_file_contains("latency-read.dat", "100\t12\t");
     assert_file_contains("report.html", "xfs hailstone took 10 s");

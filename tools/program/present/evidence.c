@@ -120,11 +120,14 @@ void section_amplification(struct page page, const struct cases *cases)
         METRIC_FIELD("stored", "B", "payload_bytes"),
         METRIC_FIELD("written to files", "B", "written_bytes"),
         {.name = "per byte stored", .unit = "x", .derive = engine_amplification},
-        METRIC_FIELD("written to the device", "B", "system.device_write_bytes"),
+        METRIC_FIELD("to the device, by all programs", "B", "system.device_write_bytes"),
         {.name = "per byte stored", .unit = "x", .derive = device_amplification},
     };
-    medians_table(page, cases, "Write amplification, with any load and the close", columns,
-                  G_N_ELEMENTS(columns));
+    /* Older results, which have no spans, did not count all these over the same interval. */
+    const char *title = field(cases->headline->items->run, "spans")
+                            ? "Write amplification, with any load and the close"
+                            : "Write amplification";
+    medians_table(page, cases, title, columns, G_N_ELEMENTS(columns));
 }
 
 void section_load(struct page page, const struct cases *cases)

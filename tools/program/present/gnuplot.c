@@ -29,7 +29,8 @@ static bool has_glyph(gunichar character)
 
 /*
  * Within double quotes, gnuplot runs `commands`, expands @macros and interprets backslashes. An
- * octal escape is decoded after all that. With a leading zero it takes exactly four digits.
+ * octal escape is decoded after all that. gnuplot 5 would take a fourth digit as part of it and 6
+ * would not, so the string is broken before a digit.
  */
 static char *quoted(const char *plain, bool for_png)
 {
@@ -37,7 +38,8 @@ static char *quoted(const char *plain, bool for_png)
     for (const char *c = plain; *c; c = g_utf8_next_char(c)) {
         gunichar character = g_utf8_get_char(c);
         if (strchr("\"'`\\@#", *c))
-            g_string_append_printf(literal, "\\%04o", character);
+            g_string_append_printf(literal, "\\%03o%s", character,
+                                   g_ascii_isdigit(c[1]) ? "\" . \"" : "");
         else if (for_png && !has_glyph(character))
             g_string_append_printf(literal, "[U+%04X]", character);
         else
