@@ -18,7 +18,7 @@
 
 /* Each line's bands lie in a lane along the top. These are shares of the graph. */
 #define LANE_HEIGHT 0.05
-#define LANES_HEIGHT_MAX 0.3
+#define LANES_HEIGHT_MAX 0.2
 #define BAND_CHARACTER_WIDTH 0.0105
 
 struct point {

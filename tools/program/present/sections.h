@@ -9,8 +9,10 @@
 #include "tools/program/results/cases.h"
 
 /* scores.c: what was measured */
-void section_answers(struct page page, const struct cases *cases);
 void section_scores(struct page page, const struct cases *cases);
+
+/* listings.c: figures that need no statistics */
+void section_answers(struct page page, const struct cases *cases);
 void section_ranks(struct page page, const struct cases *cases);
 void section_published(struct page page, const json_t *document);
 

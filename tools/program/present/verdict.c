@@ -73,8 +73,7 @@ static void describe_only_case(GString *text, const struct cases *cases,
         g_string_append_printf(text, "%s took %s", item->series_label,
                                format_estimate(case_median(item, &metric_total_s), "s").text);
         const char *joint = ", at";
-        for (const struct display_column *column = cases->display->columns;
-             column && column->heading; column++) {
+        FOR_EACH_COLUMN (column, cases->display->columns) {
             double rate = case_median(item, &METRIC_COLUMN(column)).value;
             if (column->is_rate && !isnan(rate)) {
                 g_string_append_printf(text, "%s %s %s", joint, format_brief(rate).text,
@@ -192,11 +191,11 @@ static void describe_contests(GString *text, const GPtrArray *contests, bool nam
             g_string_append_printf(text, "%s %s, ", i ? ". For" : "for", name);
         describe_contest(text, ranking);
     }
-    g_string_append(
-        text,
-        single_runs
-            ? ", but that rests on single runs; --repeat 5 tells a real difference from noise."
-            : ".");
+    if (single_runs)
+        g_string_append_printf(text,
+                               "%s on single runs; --repeat 5 tells a real difference from noise",
+                               contests->len > 1 ? ". These results rest" : ", but that rests");
+    g_string_append_c(text, '.');
 }
 
 /* Speed bought with safety is no like-for-like win. */

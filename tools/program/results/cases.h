@@ -57,6 +57,10 @@ struct cases {
     for (const struct metric *each = (cases)->metrics;                                             \
          each < (cases)->metrics + (cases)->metric_count; each++)
 
+/* Takes a list of a workload's display, which may be NULL. */
+#define FOR_EACH_COLUMN(each, list)                                                                \
+    for (const struct display_column *each = (list); each && each->heading; each++)
+
 /* A `struct cases` for each workload in the document, from which they borrow. */
 GPtrArray *cases_by_workload(const json_t *document);
 
