@@ -46,8 +46,8 @@ static void note_twins(struct plan *plan, const struct target *target)
 static bool check_direct_io(const struct target *target, const char *user, struct failure *why)
 {
     return target->filesystem.direct_io ||
-           failed(why, "%s needs direct I/O, which %s (%s) does not have", user,
-                  target_name(target), target->filesystem.type);
+           failed(why, "%s needs direct I/O, which %s%s%s does not have", user, target_name(target),
+                  target->label ? "" : " on ", target->label ? "" : target->filesystem.type);
 }
 
 static bool check_abilities(const struct run_case *run_case, struct failure *why)
@@ -63,8 +63,8 @@ static bool check_abilities(const struct run_case *run_case, struct failure *why
 static void note_fallocate(struct plan *plan, const struct target *target)
 {
     if (!target->filesystem.preallocates)
-        plan_note(plan, "%s (%s) has no fallocate, so files there grow as they are written",
-                  target_name(target), target->filesystem.type);
+        plan_note(plan, "%s has no fallocate, so files there grow as they are written",
+                  target_name(target));
 }
 
 /* Asks the engine again, now that the filesystems are known. */
