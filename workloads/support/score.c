@@ -30,6 +30,10 @@ void score_latency(json_t *result, const char *phase, const char *name,
 {
     if (latency->count == 0)
         return;
+    if (percent > 50 && percent < 100 && (double)latency->count * (100 - percent) < 99.9)
+        score_warn(result, "few-latencies",
+                   "Some phase timed too few operations for its highest percentiles, "
+                   "which are then only its worst latency.");
     double us = (double)histogram_percentile_ns(latency, percent) / (double)NS_PER_US;
     score_add(result, phase, name, "us", us, role);
 }

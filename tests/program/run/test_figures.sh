@@ -26,6 +26,7 @@ fi
 # A request is due at the start of its slot, and none when the time is up.
 measure --workload tpcb --scale 1 --rate 2 --duration 1,1.25 --maintenance off
 expect_json out '[.runs[] | .transactions + .unserved] == [2, 3]'
+expect_json out 'all(.runs[]; any(.warnings[]; .code == "few-latencies"))'
 expect_json out 'all(.runs[].metrics[] | select(.name == "rate"); .value <= 2 and .value > 1)'
 
 # The estimate bounds what is on disk, with the padding of small synced commits.
