@@ -4,7 +4,6 @@ pkg_check_modules(XXHASH REQUIRED libxxhash)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "/engine/(sim|examples)/[^/]*$")
 
-# Tests of the engine's insides link these objects directly.
 add_library(hailstone_objects OBJECT ${sources})
 set_target_properties(hailstone_objects PROPERTIES POSITION_INDEPENDENT_CODE ON
                                                    C_VISIBILITY_PRESET hidden)
@@ -28,6 +27,19 @@ target_include_directories(hailstone INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT
                                                $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
 target_link_libraries(hailstone INTERFACE ${LIBUV_LINK_LIBRARIES} pthread)
 target_link_libraries(hailstone_shared PRIVATE PkgConfig::LIBUV Threads::Threads)
+
+# The engine for its own tests: with assertions, with steps at which the simulator can switch, and
+# with every name visible. Under the sanitizers the released library has the assertions too.
+if(COLLATZBENCH_TESTS)
+  add_library(hailstone_checked OBJECT ${sources})
+  target_compile_definitions(hailstone_checked PUBLIC HAIL_CHECKED=1)
+  target_include_directories(hailstone_checked PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}
+                             PRIVATE ${XXHASH_INCLUDE_DIRS})
+  target_link_libraries(hailstone_checked PUBLIC PkgConfig::LIBUV Threads::Threads)
+endif()
+if(COLLATZBENCH_SANITIZE)
+  target_compile_definitions(hailstone_objects PRIVATE HAIL_CHECKED=1)
+endif()
 
 add_subdirectory(sim)
 

@@ -14,8 +14,11 @@
  *   - Any call that touches a database may return HAIL_EIO, HAIL_ENOSPC, HAIL_ECORRUPT,
  *     HAIL_ERECOVER, HAIL_ENOMEM or HAIL_EINVAL; a change through a read-only handle returns
  *     HAIL_EREADONLY. Each call below lists only what else it returns.
- *   - A failed write or sync, or the death of a process in the middle of a change, stops the
- *     database for everyone. Close every handle; the next hail_open() recovers.
+ *   - A failed write or sync stops the database for everyone. So does the death of a process in
+ *     the middle of a change, or of a sync of the database file; any other death does not. Close
+ *     every handle, and the next hail_open() recovers.
+ *   - An update or commit that fails with one of those errors may have taken effect all the same,
+ *     or be redone by recovery, whole. Look before you repeat it.
  *
  * Limits:
  *   key          1 byte to an eighth of a block (512 bytes by default), ordered as by memcmp
@@ -193,7 +196,7 @@ typedef struct {
     uint64_t pool_bytes;            /* 256 MiB */
     uint64_t journal_buffer_bytes;  /* rounded down to a power of two; 8 MiB */
     uint64_t journal_switch_bytes;  /* size of a generation; 256 MiB */
-    uint64_t epoch_journal_bytes;   /* an epoch falls after this much journal (1 GiB) ... */
+    uint64_t epoch_journal_bytes;   /* an epoch falls after this much journal on disk (1 GiB) ... */
     uint64_t epoch_interval_ms;     /* ... or this much time (300 s) */
     uint32_t flush_interval_ms;     /* async updates start for the disk within this time; 200 */
     uint32_t background_delay_ms;   /* between rounds of background writing; 200 */
@@ -289,7 +292,10 @@ enum {
 
 int hail_begin(hail_db *db, unsigned flags);
 
-/* Ends the transaction, whatever the result. If it wrote, it is durable. HAIL_ECONFLICT. */
+/*
+ * Ends the transaction, whatever the result. After HAIL_OK its writes are durable, and after
+ * HAIL_ECONFLICT it did nothing. After another error it may or may not survive, but never in part.
+ */
 int hail_commit(hail_db *db);
 
 /* Ends the transaction and discards its writes. Does nothing if there is none. */
@@ -364,7 +370,8 @@ struct hail_statistics {
     uint64_t epoch_in_progress; /* 0 or 1 */
     uint64_t epoch_began_ns;    /* CLOCK_MONOTONIC, of the latest epoch; 0 if none */
     uint64_t epoch_ended_ns;    /* of the latest complete one */
-    uint64_t reserved[16];
+    uint64_t journal_is_kept;   /* 1 if old generations stay, so that a backup can be rolled on */
+    uint64_t reserved[15];
 };
 
 /* Takes no latch, and one pass over the pool's frame table. */
@@ -390,7 +397,8 @@ int hail_reorg(hail_db *db, hail_reorg_report *report);
 /*
  * Copies a consistent state to a new file, which is a database in its own right. Writers go on,
  * except under HAIL_JOURNAL_OFF. Under HAIL_JOURNAL_NOBEFORE, the journal is kept from the latest
- * backup onwards. Needs a handle that can write. HAIL_EEXIST, HAIL_ENOENT, HAIL_EACCES.
+ * backup onwards. A read-only handle can copy only a database that no writer has open, and gets
+ * HAIL_EBUSY if one comes meanwhile. HAIL_EEXIST, HAIL_ENOENT, HAIL_EACCES.
  */
 int hail_backup(hail_db *db, const char *backup_path);
 
@@ -406,7 +414,8 @@ typedef struct {
     uint64_t updates_redone;
     uint64_t first_position; /* the epoch or backup from which replay began */
     uint64_t last_position;  /* the last transaction redone */
-    uint64_t reserved[8];
+    int64_t last_time_ns;    /* Unix time at which that was journaled; 0 if unknown */
+    uint64_t reserved[7];
 } hail_recovery_report;
 
 /* What hail_open() did to recover the database, if this handle was the one to do it. */
@@ -425,6 +434,8 @@ typedef struct {
  * is, if elsewhere than when the backup was made). The journal is only read. The call can be
  * repeated, after an interruption or to go further, until something else updates the backup.
  * `limit`, `options` and `report` may be NULL. Errors as for hail_open(), and HAIL_EBUSY.
+ * HAIL_EINVAL if the backup is already past the limit. HAIL_ENOJOURNAL also if the journal ends
+ * before the original's header says it should; the backup then keeps what the report says.
  */
 int hail_roll_forward(const char *backup_path, const char *original_path,
                       const hail_recovery_limit *limit, const hail_options *options,

@@ -1,82 +1,85 @@
 #include "engine/journal/generations.h"
 
-#include "engine/journal/format.h"
+#include "engine/format/batch.h"
 
 #include <inttypes.h>
 
-int generation_prefix(hail_db *db, const char *database_path, const char *directory, uint64_t chain,
-                      char *prefix)
+enum {
+    PLAUSIBLE_GENERATIONS = 4096
+};
+
+int chain_locate(struct os *os, const char *database_path, const char *directory, uint64_t id,
+                 struct chain *chain)
 {
     char beside[PATH_MAX];
     const char *name = path_split(database_path, beside);
-    return path_format(db, prefix, "%s/%s.%08" PRIx32, directory[0] != '\0' ? directory : beside,
-                       name, (uint32_t)chain);
+    chain->id = id;
+    return path_format(os, chain->prefix, "%s/%s.%08" PRIx32,
+                       directory[0] != '\0' ? directory : beside, name, (uint32_t)id);
 }
 
-int generation_path(hail_db *db, const char *prefix, uint64_t generation, char *path)
+int generation_path(struct os *os, const struct chain *chain, uint64_t generation, char *path)
 {
-    return path_format(db, path, "%s.%06" PRIu64 ".journal", prefix, generation);
+    return path_format(os, path, "%s.%06" PRIu64 ".journal", chain->prefix, generation);
 }
 
-int generation_exists(hail_db *db, const char *prefix, uint64_t generation, bool *exists)
+int generation_open(struct os *os, const struct chain *chain, uint64_t generation, unsigned flags,
+                    struct file *file)
 {
     char path[PATH_MAX];
-    TRY(generation_path(db, prefix, generation, path));
-    struct file file = {.kind = HAIL_FILE_JOURNAL};
-    int result = file_open(db, &file, path, 0);
+    file->is_open = false;
+    file->kind = HAIL_FILE_JOURNAL;
+    file->generation = generation;
+    TRY(generation_path(os, chain, generation, path));
+    return file_open(os, file, path, flags);
+}
+
+int generation_exists(struct os *os, const struct chain *chain, uint64_t generation, bool *exists)
+{
+    struct file file;
+    int result = generation_open(os, chain, generation, 0, &file);
     *exists = result != HAIL_ENOENT;
-    return *exists ? file_close_after(db, &file, result) : HAIL_OK;
+    return *exists ? file_close_after(os, &file, result) : HAIL_OK;
 }
 
-int generation_remove_stillborn(hail_db *db, uint64_t generation)
+int generation_remove_stillborn(struct os *os, const struct chain *chain, uint64_t generation)
 {
-    char path[PATH_MAX];
-    TRY(generation_path(db, db->region->journal_prefix, generation, path));
-    struct file file = {.kind = HAIL_FILE_JOURNAL, .generation = generation};
-    int result = file_open(db, &file, path, HAIL_OPEN_NOFOLLOW);
+    struct file file;
+    int result = generation_open(os, chain, generation, HAIL_OPEN_NOFOLLOW, &file);
     if (result != HAIL_OK)
         return result == HAIL_ENOENT ? HAIL_OK : result;
     struct generation_header header;
-    result = file_read(db, &file, &header, sizeof header, 0, HAIL_FOR_SWITCH, NULL);
-    TRY(file_close_after(db, &file, result));
+    result = file_read_at(os, &file, &header, sizeof header, 0, HAIL_FOR_SWITCH, NULL);
+    TRY(file_close_after(os, &file, result));
 
     /* A crash or a full disk can leave anything in a header that was being written. */
     if (generation_header_is_sound(&header) &&
-        (header.chain != db->region->header.chain || header.generation != generation))
-        return FAIL(db, HAIL_EFOREIGN, "%s is in the way, and is not this database's journal",
-                    path);
-    return file_remove(db, path);
+        (header.chain != chain->id || header.generation != generation))
+        return FAIL(os, HAIL_EFOREIGN, "%s is in the way, and is not this database's journal",
+                    file.path);
+    return file_remove(os, file.path);
 }
 
 /* A damaged header could name more generations than there is time to remove. */
-static int skip_missing_generations(hail_db *db, uint64_t first_needed)
+static int skip_missing(struct os *os, const struct chain *chain, uint64_t *oldest,
+                        uint64_t first_needed)
 {
-    enum {
-        PLAUSIBLE_GENERATIONS = 4096
-    };
-    struct header *header = &db->region->header;
-    if (first_needed <= header->oldest_generation ||
-        first_needed - header->oldest_generation <= PLAUSIBLE_GENERATIONS)
-        return HAIL_OK;
-    uint64_t oldest = first_needed;
-    for (bool exists = true; exists && oldest > header->oldest_generation; oldest -= exists)
-        TRY(generation_exists(db, db->region->journal_prefix, oldest - 1, &exists));
-    header->oldest_generation = oldest;
+    uint64_t found = first_needed;
+    for (bool exists = true; exists && found > *oldest; found -= exists)
+        TRY(generation_exists(os, chain, found - 1, &exists));
+    *oldest = found;
     return HAIL_OK;
 }
 
-int generations_drop_unneeded(hail_db *db)
+int generations_remove(struct os *os, const struct chain *chain, uint64_t *oldest,
+                       uint64_t first_needed)
 {
-    struct header *header = &db->region->header;
-    uint64_t first_needed = header->checkpoint.mark.generation;
-    if (header->backup_generation != 0)
-        first_needed = min_u64(first_needed, header->backup_generation);
-    TRY(skip_missing_generations(db, first_needed));
-    for (; !header->journal_keep && header->oldest_generation < first_needed;
-         header->oldest_generation++) {
+    if (first_needed > *oldest && first_needed - *oldest > PLAUSIBLE_GENERATIONS)
+        TRY(skip_missing(os, chain, oldest, first_needed));
+    for (; *oldest < first_needed; ++*oldest) {
         char path[PATH_MAX];
-        TRY(generation_path(db, db->region->journal_prefix, header->oldest_generation, path));
-        TRY(file_remove(db, path));
+        TRY(generation_path(os, chain, *oldest, path));
+        TRY(file_remove(os, path));
     }
     return HAIL_OK;
 }

@@ -7,13 +7,13 @@
 #ifndef HAIL_JOURNAL_READER_H
 #define HAIL_JOURNAL_READER_H
 
-#include "engine/handle.h"
-#include "engine/journal/format.h"
+#include "engine/format/batch.h"
+#include "engine/format/record.h"
+#include "engine/journal/generations.h"
 
 struct journal_reader {
-    hail_db *db;
-    const char *prefix; /* NULL to read one file alone */
-    uint64_t chain;
+    struct os *os;
+    const struct chain *chain; /* NULL to read one file alone */
     struct file file;
     struct generation_header generation;
 
@@ -25,18 +25,18 @@ struct journal_reader {
     uint64_t position;         /* of the record last returned */
     uint64_t record_bytes;
 
-    uint8_t *buffer;
-    size_t buffer_bytes;
+    struct buffer buffer;
     uint64_t generations_read;
     uint64_t bytes_read;
 };
 
-/* Close the reader whatever these two return. `prefix` must outlive it. */
-int reader_open(struct journal_reader *reader, hail_db *db, const char *prefix, uint64_t chain,
+/* Close the reader whatever these two return. `chain` must outlive it. */
+int reader_open(struct journal_reader *reader, struct os *os, const struct chain *chain,
                 struct journal_mark from);
-int reader_open_file(struct journal_reader *reader, hail_db *db, const char *path);
+int reader_open_file(struct journal_reader *reader, struct os *os, const char *path);
 
-/* HAIL_ENOTFOUND at the end of the journal. The record is valid until the next call. */
+/* HAIL_END_OF_JOURNAL at the end of the journal. The record is valid until the next
+ * call, and OVERREAD_BYTES beyond it can be read. */
 int reader_next(struct journal_reader *reader, struct record *record);
 
 /* Describes a record that has a good checksum and makes no sense. Returns HAIL_ECORRUPT. */
@@ -46,11 +46,9 @@ int reader_reject_record(struct journal_reader *reader);
 int reader_close(struct journal_reader *reader, int result);
 
 /* Whether a generation exists and anything was written to it after its header. */
-int generation_was_used(hail_db *db, const char *prefix, uint64_t chain, uint64_t generation,
-                        bool *used);
+int generation_was_used(struct os *os, const struct chain *chain, uint64_t generation, bool *used);
 
 /* Whether any of the next few generations, from `first` on, was. */
-int generations_used_from(hail_db *db, const char *prefix, uint64_t chain, uint64_t first,
-                          bool *used);
+int generations_used_from(struct os *os, const struct chain *chain, uint64_t first, bool *used);
 
 #endif

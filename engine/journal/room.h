@@ -12,12 +12,13 @@
 #ifndef HAIL_JOURNAL_ROOM_H
 #define HAIL_JOURNAL_ROOM_H
 
-#include "engine/handle.h"
+#include "engine/journal/journal.h"
 
 /* Before a batch that will end at this file offset. */
-int journal_allocate(hail_db *db, uint64_t end);
+int journal_allocate(struct journal *journal, uint64_t end);
 
-/* After a batch of this size. It overwrites the batch buffer. */
-int journal_zero_ahead(hail_db *db, size_t batch_bytes, hail_reason reason);
+/* After a batch of this size, which ended there. It overwrites the batch buffer. */
+int journal_zero_ahead(struct journal *journal, uint64_t batch_end, size_t batch_bytes,
+                       hail_reason reason);
 
 #endif

@@ -1,16 +1,17 @@
 #include "engine/pool/background.h"
 
+#include "engine/pool/eviction.h"
 #include "engine/pool/flush.h"
 
 /* Demand is believed at once when it rises, and forgotten over this many rounds. */
 #define SMOOTHING_ROUNDS 16.0
 
-static double update_demand(struct region *region)
+static double update_demand(struct pool *pool)
 {
-    struct shared_background *background = &region->background;
+    struct background *background = &pool->shared->background;
     uint64_t allocated = 0;
-    for (uint32_t index = 0; index < atomic_load(&region->slots_used); index++)
-        allocated += region->slots[index].counters.buffers_allocated;
+    for (uint32_t index = 0; index < members_slots_used(pool->member); index++)
+        allocated += pool->member->shared->slots[index].counters.buffers_allocated;
     double recent = (double)(allocated - background->buffers_allocated);
     background->buffers_allocated = allocated;
     background->demand +=
@@ -18,32 +19,30 @@ static double update_demand(struct region *region)
     return background->demand;
 }
 
-int background_write_if_due(hail_db *db)
+int background_write_if_due(struct pool *pool)
 {
-    struct region *region = db->region;
-    struct shared_background *background = &region->background;
-    const hail_options *settings = &region->settings;
-    uint64_t now = now_ns(db);
+    struct background *background = &pool->shared->background;
+    const struct pool_settings *settings = &pool->shared->settings;
+    uint64_t now = now_ns(pool->os);
     if (settings->background_max_blocks == 0 ||
-        now < background->last_round_ns + settings->background_delay_ms * NS_PER_MS)
+        now < background->last_round_ns + settings->background_delay_ns)
         return HAIL_OK;
     background->last_round_ns = now;
 
     /* Misses fall on sets at random, so we go round all the sets, one frame deeper each time. */
-    double wanted = update_demand(region) * settings->background_multiplier;
-    uint64_t frames =
-        wanted < region_frame_count(region) ? (uint64_t)wanted : region_frame_count(region);
+    double wanted = update_demand(pool) * settings->background_multiplier;
+    uint64_t frames = wanted < pool_frame_count(pool) ? (uint64_t)wanted : pool_frame_count(pool);
     uint32_t written = 0;
     for (uint64_t seen = 0; seen < frames; seen++) {
         if (written == settings->background_max_blocks) {
-            COUNT(db, background_rounds_stopped, 1);
+            COUNT(pool->os, background_rounds_stopped, 1);
             break;
         }
-        background->next_set = (background->next_set + 1) % region->set_count;
+        background->next_set = (background->next_set + 1) % pool->set_count;
         struct frame *frame =
-            pool_future_victim(db, background->next_set, (uint32_t)(seen / region->set_count));
+            future_victim(pool, background->next_set, (uint32_t)(seen / pool->set_count));
         if (frame != NULL && frame_is_dirty(frame)) {
-            TRY(flush_frame(db, frame, HAIL_FOR_BACKGROUND));
+            TRY(flush_frame(pool, frame, HAIL_FOR_BACKGROUND));
             written++;
         }
     }

@@ -2,9 +2,14 @@
 #ifndef HAIL_BACKGROUND_H
 #define HAIL_BACKGROUND_H
 
-#include "hailstone.h"
+#include "engine/pool/pool.h"
+
+static inline bool background_is_on(const struct pool *pool)
+{
+    return pool->shared->settings.background_max_blocks > 0;
+}
 
 /* Timed work. The caller holds the epoch latch, so rounds do not overlap. */
-int background_write_if_due(hail_db *db);
+int background_write_if_due(struct pool *pool);
 
 #endif

@@ -1,48 +1,74 @@
 #include "engine/pool/change.h"
 
-#include "engine/journal/buffer.h"
+/* Later than any epoch: the block did not exist then, so recovery has nothing to put back. */
+#define STAMP_OF_NEW_BLOCK UINT64_MAX
 
-/* A block that did not exist at the epoch has the stamp STAMP_OF_NEW_BLOCK, and needs no image. */
-static bool needs_image(const hail_db *db, const struct block *block)
-{
-    const struct region *region = db->region;
-    return block->stamp <= atomic_load_explicit(&region->epoch_position, memory_order_relaxed) &&
-           atomic_load_explicit(&region->imaging, memory_order_relaxed);
-}
+const struct record step_record = {.type = RECORD_STEP};
 
-static int journal_image(hail_db *db, const struct block *block)
-{
-    struct block *image = scratch(db, SCRATCH_IMAGE);
-    block_pack(image, block, db->block_bytes);
-    COUNT(db, before_images, 1);
-    uint64_t position = 0;
-    struct record record = {.type = RECORD_IMAGE, .body = {image, block_used_bytes(image)}};
-    return journal_append(db, &record, &position);
-}
-
-int change_log(hail_db *db, const struct view *latched, size_t count, const struct record *record,
-               uint64_t *stamp)
+bool views_try_latch(struct pool *pool, const struct view *views, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        if (needs_image(db, latched[i].block))
-            TRY(journal_image(db, latched[i].block));
+        if (!view_try_latch(pool, &views[i])) {
+            views_release(pool, views, i);
+            return false;
+        }
     }
-    static const struct record step = {.type = RECORD_STEP};
-    TRY(journal_append(db, record == NULL || db->replaying ? &step : record, stamp));
-    for (size_t i = 0; i < count; i++) {
-        latched[i].block->stamp = *stamp;
-        atomic_store_explicit(&latched[i].frame->stamp, *stamp, memory_order_relaxed);
+    return true;
+}
+
+void views_release(struct pool *pool, const struct view *views, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        view_release(pool, &views[i]);
+}
+
+int change_add_block(struct pool *pool, enum urgency urgency, struct view *view)
+{
+    struct shared_pool *shared = pool->shared;
+    TRY(latch_acquire(pool->member, &shared->size_latch, LATCH_TABLE));
+    int result = data_file_make_room(pool, urgency);
+    uint32_t number = 0;
+    if (result == HAIL_OK) {
+        change_begin(pool);
+        number = shared_add(&shared->block_count, 1) + 1;
     }
+    (void)latch_release(pool->member, &shared->size_latch, LATCH_TABLE);
+    TRY(result);
+
+    /* The file counts the block already, so there is no way back. */
+    result = member_stop_on(pool->member, pool_claim(pool, number, view));
+    if (result != HAIL_OK) {
+        change_end(pool);
+        return result;
+    }
+    *view->block = (struct block){.number = number, .stamp = STAMP_OF_NEW_BLOCK};
+    if (HAIL_CHECKED)
+        shared_store(&view->frame->image_position, shared_load(&shared->images_below));
     return HAIL_OK;
 }
 
-void change_replace(const hail_db *db, struct block *block, const struct block *contents)
+int change_journal_image(struct pool *pool, const struct view *view)
 {
-    struct block identity = *block;
-    size_t back_start = db->block_bytes - contents->back_bytes;
-    memcpy(block, contents, contents->front_bytes);
-    memcpy((uint8_t *)block + back_start, (const uint8_t *)contents + back_start,
-           contents->back_bytes);
-    block->number = identity.number;
-    block->stamp = identity.stamp;
+    struct block *image = pool->spare_block;
+    block_pack(image, view->block, pool->block_bytes);
+    COUNT(pool->os, before_images, 1);
+    uint64_t position = 0;
+    struct record record = {.type = RECORD_IMAGE, .body = {image, block_used_bytes(image)}};
+    TRY(journal_append(pool->journal, &record, &position));
+    if (HAIL_CHECKED)
+        shared_store(&view->frame->image_position, position);
+    return HAIL_OK;
+}
+
+int change_log(struct pool *pool, const struct view *latched, size_t count,
+               const struct record *record, uint64_t *position)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (change_needs_image(pool, &latched[i]))
+            TRY(change_journal_image(pool, &latched[i]));
+    }
+    TRY(journal_append(pool->journal, record, position));
+    for (size_t i = 0; i < count; i++)
+        change_stamp(pool, &latched[i], *position);
+    return HAIL_OK;
 }

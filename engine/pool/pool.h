@@ -1,92 +1,178 @@
 /*
- * The shared buffer pool. It is set-associative, like a processor's cache: a block's number
- * picks a set of sixteen frames, so finding a block reads one cache line, and eviction is a small
- * clock within the set. There is no global list or lock.
+ * The buffer pool: the blocks of the database file that are in memory, shared by all processes.
  *
- * Nothing is pinned. A reader gets a view, and validates it when it has finished: eviction
- * advances the frame's version just as a change does.
+ *     TRY(pool_view(pool, number, heat, &view));             view.h: look at a block
+ *     if (view_try_latch(pool, &view)) { ...change it... }   change.h
+ *     TRY(flush_frame(pool, frame, reason));                 flush.h: write it back
+ *
+ * It is set-associative, like a processor's cache. A block's number picks a set of sixteen frames,
+ * so finding a block reads one cache line, and eviction is a small clock within the set. There is
+ * no global list or lock.
  *
  * Rules:
  *   1. Never wait for a frame, or ask the pool for one, while holding a frame's latch. Collect
- *      views first, then try to latch them all; so frame latches need no order.
- *   2. A block is written only after the journal is durable up to its stamp.
- *   3. A frame is given to another block only while it is clean.
+ *      views first, then try to latch them all. As nobody waits, frame latches need no order.
+ *   2. A block is written only after the journal is durable up to its stamp. Otherwise a crash
+ *      could leave a change in the file that the journal can neither undo nor explain.
+ *   3. A frame is given to another block only while it is clean. So a block that is not in the pool
+ *      is current in the file, and a process that dies while it loads one has lost nothing.
  */
 #ifndef HAIL_POOL_H
 #define HAIL_POOL_H
 
-#include "engine/handle.h"
-#include "engine/pool/block.h"
+#include "engine/format/block.h"
+#include "engine/format/header.h"
+#include "engine/journal/journal.h"
 
-/* An optimistic look at one block. */
-struct view {
-    struct block *block;
-    struct frame *frame; /* NULL for a read-only handle's private copy, valid until its next miss */
-    uint64_t version;
+enum {
+    POOL_WAYS = 16,
+    POOL_MAX_KEPT = 2,
+    WRITE_BUFFER_BYTES = 256 * 1024,
 };
 
-/* How much a use counts against eviction. Scans count for nothing, and cannot flush the pool. */
-enum heat {
-    HEAT_SCAN = 0,
-    HEAT_LEAF = 1,
-    HEAT_INNER = 3
+/* The pool's record of one block in memory. */
+struct frame {
+    _Alignas(CACHE_LINE_BYTES) struct latch latch; /* guards the block's bytes and identity */
+    struct latch write_latch;                      /* held while a copy is on its way to the file */
+    shared_u64 stamp;                              /* as in the block */
+    shared_u64 clean_stamp;    /* of the block in the file; dirty while the two differ */
+    shared_u64 spared_stamp;   /* the stamp with which eviction last passed it over */
+    shared_u64 image_position; /* of its last before-image; kept only for assertions */
+    shared_u32 block;          /* whose bytes it holds, whole; 0 if none */
+    shared_u32 heat;           /* sweeps of the clock hand that it will survive */
 };
+
+/* A block can live only in the frames of one set. */
+struct frame_set {
+    /* Where each block is, or is being loaded. Only the frame says whether it has arrived. */
+    _Alignas(CACHE_LINE_BYTES) shared_u32 blocks[POOL_WAYS];
+    struct latch latch; /* held to change that list */
+    shared_u32 hand;
+};
+
+struct pool_settings {
+    uint32_t block_bytes;
+    uint32_t set_count; /* 0: there is no session, and a reader takes each block from the file */
+    bool direct;
+    bool full_block_writes;
+    uint32_t background_max_blocks;
+    uint64_t background_delay_ns;
+    double background_multiplier;
+};
+
+/* Under the epoch latch. */
+struct background {
+    uint64_t last_round_ns;
+    uint64_t buffers_allocated; /* as of the last round */
+    double demand;              /* frames needed per round, smoothed */
+    uint32_t next_set;
+};
+
+struct shared_pool {
+    _Alignas(CACHE_LINE_BYTES) struct pool_settings settings;
+    shared_u64 images_below;  /* a block with a lower stamp gets a before-image; 0 for none */
+    uint64_t header_sequence; /* when the pool was made */
+
+    _Alignas(CACHE_LINE_BYTES) struct latch size_latch;
+    shared_u32 block_count;    /* the highest block number in use */
+    uint32_t allocated_blocks; /* that the file has room for */
+
+    _Alignas(CACHE_LINE_BYTES) struct background background;
+    struct frame_set sets[]; /* then the frames, and then their blocks */
+};
+
+struct read_ahead {
+    uint64_t io_ns;       /* the handle's time in the database file's I/O, as of its last miss */
+    uint32_t misses_left; /* for which it goes on announcing reads */
+};
+
+struct pool {
+    struct os *os;
+    struct member *member;
+    struct journal *journal;
+    struct shared_pool *shared;
+    struct frame *frames;
+    uint8_t *blocks;
+    uint32_t block_bytes; /* these two as in the settings, but nearer to hand */
+    uint32_t set_count;
+
+    unsigned changes; /* begun and not ended */
+    unsigned kept_count;
+    const struct frame *kept[POOL_MAX_KEPT];
+    struct read_ahead read_ahead;
+
+    uint8_t *io_buffer;        /* WRITE_BUFFER_BYTES, for blocks on their way in or out */
+    struct block *spare_block; /* a writer's before-image, or a read-only handle's last miss */
+    struct file file;          /* the database file, for its blocks: perhaps direct */
+};
+
+/* `options` is NULL for a pool of no frames. */
+uint32_t pool_frames_for(const hail_options *options);
+size_t pool_shared_bytes(const hail_options *options);
+
+/* Makes an empty pool for the file that has this header, in zeroed memory. */
+void pool_format(struct shared_pool *shared, const hail_options *options,
+                 const struct header *header);
+
+/* Opens the member's file again, for its blocks. Detach whatever this returns. */
+int pool_attach(struct pool *pool, struct journal *journal, struct shared_pool *shared);
+
+/* Gives the first failure, `result` included. */
+int pool_detach(struct pool *pool, int result);
+
+/* Fills in the pool's share of the figures "at this moment". */
+void pool_report(const struct pool *pool, hail_statistics *statistics);
+
+/* Backs the pool with huge pages as it fills. For each frame's first use. */
+void pool_ask_for_huge_pages(struct pool *pool, const struct frame *frame);
+
+static inline uint32_t pool_frame_count(const struct pool *pool)
+{
+    return pool->set_count * POOL_WAYS;
+}
+
+static inline uint32_t pool_block_count(const struct pool *pool)
+{
+    return shared_load_acquire(&pool->shared->block_count);
+}
+
+/* At a stride of a power of two, the blocks' headers would all fight for a few cache sets. */
+static inline size_t frame_stride_bytes(uint32_t block_bytes)
+{
+    return (size_t)block_bytes + CACHE_LINE_BYTES;
+}
 
 /* Memory holds every set's first way, then every second: a growing database fills it in order. */
-static inline struct block *frame_block(const hail_db *db, const struct frame *frame)
+static inline struct block *frame_block(const struct pool *pool, const struct frame *frame)
 {
-    size_t index = (size_t)(frame - db->arrays.frames);
-    size_t place = index % POOL_WAYS * db->region->set_count + index / POOL_WAYS;
-    return (void *)(db->arrays.blocks + place * frame_stride_bytes(db->block_bytes));
+    size_t index = (size_t)(frame - pool->frames);
+    size_t place = index % POOL_WAYS * pool->set_count + index / POOL_WAYS;
+    return (void *)(pool->blocks + place * frame_stride_bytes(pool->block_bytes));
 }
 
 static inline bool frame_is_dirty(const struct frame *frame)
 {
-    return atomic_load(&frame->stamp) != atomic_load(&frame->clean_stamp);
+    return shared_load(&frame->block) != 0 &&
+           shared_load(&frame->stamp) != shared_load(&frame->clean_stamp);
 }
 
-static inline bool view_is_valid(const struct view *view)
+static inline struct frame *frames_of_set(const struct pool *pool, uint32_t set_index)
 {
-    return view->frame == NULL || latch_unchanged(&view->frame->latch, view->version);
+    return &pool->frames[(size_t)set_index * POOL_WAYS];
 }
 
-/* Latches the frame if the view is still valid. */
-static inline bool view_try_latch(hail_db *db, const struct view *view)
+/* The frame that the set lists for the block, or NULL. Block 0 finds one that was never used. */
+static inline struct frame *find_in_set(const struct pool *pool, uint32_t set_index,
+                                        uint32_t number)
 {
-    return latch_upgrade(&view->frame->latch, view->version, db->owner);
+    const shared_u32 *blocks = pool->shared->sets[set_index].blocks;
+    uint32_t matches = 0;
+    SHARED_STEP(); /* one for all sixteen loads, since only one can match */
+    for (uint32_t way = 0; way < POOL_WAYS; way++)
+        matches |=
+            (uint32_t)(atomic_load_explicit(&blocks[way].raw, memory_order_relaxed) == number)
+            << way;
+    return matches != 0 ? frames_of_set(pool, set_index) + __builtin_ctz(matches) : NULL;
 }
-
-/* A hot frame is not written to again, so its readers share its cache line in peace. */
-static inline void frame_warm(const hail_db *db, struct frame *frame, enum heat heat)
-{
-    if (atomic_load_explicit(&frame->heat, memory_order_relaxed) < heat && !db->read_only)
-        atomic_store_explicit(&frame->heat, (uint8_t)heat, memory_order_relaxed);
-}
-
-/* Views a block, reading it from the file if need be. HAIL_RETRY as region_check_running(). */
-int pool_view(hail_db *db, uint32_t number, enum heat heat, struct view *view);
-
-/* Views a block only if that takes no waiting and no I/O. */
-bool pool_try_view(hail_db *db, uint32_t number, struct view *view);
-
-/*
- * A view waits for memory three times in a row: for the set, the frame and the block. Whoever knows
- * the number early can ask for each ahead. The block, NULL if absent, is only good for prefetching.
- */
-void pool_prefetch_set(const hail_db *db, uint32_t number);
-const struct block *pool_prefetch_frame(const hail_db *db, uint32_t number);
-
-/* Copies a block as it was at one moment into `copy`. `view` says which moment. */
-int pool_copy(hail_db *db, uint32_t number, struct block *copy, struct view *view);
-
-/* A latched frame for a block that the file does not have yet. */
-int pool_claim(hail_db *db, uint32_t number, struct view *view);
-
-/* The frame that the set's clock would take after `skip` others, or NULL. */
-struct frame *pool_future_victim(const hail_db *db, uint32_t set_index, uint32_t skip);
-
-/* Latches every view, or none. */
-bool views_try_latch(hail_db *db, const struct view *views, size_t count);
-void views_release(hail_db *db, const struct view *views, size_t count);
 
 #endif

@@ -1,38 +1,39 @@
 #include "engine/pool/read_ahead.h"
 
-#include "engine/pool/pool.h"
+#include "engine/pool/eviction.h"
 
 enum {
     SLOW_MISS_NS = 50000, /* far longer than the page cache takes */
     MISSES_TO_FORGET = 8,
 };
 
-static void announce(hail_db *db, uint32_t number)
+static void announce(struct pool *pool, uint32_t number)
 {
     if (number != 0)
-        SYSTEM(db, will_read, db->data.descriptor, block_offset(db->block_bytes, number),
-               db->block_bytes);
+        SYSTEM(pool->os, will_read, pool->file.descriptor, block_offset(pool->block_bytes, number),
+               pool->block_bytes);
 }
 
-void read_ahead_of_eviction(hail_db *db, uint32_t set_index, const struct frame *victim,
+void read_ahead_of_eviction(struct pool *pool, uint32_t set_index, const struct frame *victim,
                             uint32_t wanted)
 {
-    const hail_options *settings = &db->region->settings;
-    if (db->read_ahead.misses_left == 0 || settings->direct || db->system->will_read == NULL)
+    const struct pool_settings *settings = &pool->shared->settings;
+    if (pool->read_ahead.misses_left == 0 || settings->direct ||
+        pool->os->system->will_read == NULL)
         return;
-    announce(db, wanted);
+    announce(pool, wanted);
     if (settings->full_block_writes)
         return;
-    announce(db, atomic_load(&victim->block));
-    const struct frame *next = pool_future_victim(db, set_index, 0);
+    announce(pool, shared_load(&victim->block));
+    const struct frame *next = future_victim(pool, set_index, 0);
     if (next != NULL && next != victim && frame_is_dirty(next))
-        announce(db, atomic_load(&next->block));
+        announce(pool, shared_load(&next->block));
 }
 
-void read_ahead_note_miss(hail_db *db)
+void read_ahead_note_miss(struct pool *pool)
 {
-    struct read_ahead *state = &db->read_ahead;
-    uint64_t io_ns = db->slot->counters.read_ns + db->slot->counters.database_write_ns;
+    struct read_ahead *state = &pool->read_ahead;
+    uint64_t io_ns = pool->os->counters->read_ns + pool->os->counters->database_write_ns;
     if (io_ns - state->io_ns > SLOW_MISS_NS)
         state->misses_left = MISSES_TO_FORGET;
     else if (state->misses_left > 0)

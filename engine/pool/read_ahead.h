@@ -9,13 +9,13 @@
 #ifndef HAIL_READ_AHEAD_H
 #define HAIL_READ_AHEAD_H
 
-#include "engine/handle.h"
+#include "engine/pool/pool.h"
 
 /* Before `victim` is written to make room for block `wanted`, which is 0 if it needs no read. */
-void read_ahead_of_eviction(hail_db *db, uint32_t set_index, const struct frame *victim,
+void read_ahead_of_eviction(struct pool *pool, uint32_t set_index, const struct frame *victim,
                             uint32_t wanted);
 
 /* After each miss. */
-void read_ahead_note_miss(hail_db *db);
+void read_ahead_note_miss(struct pool *pool);
 
 #endif

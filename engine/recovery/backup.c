@@ -1,127 +1,200 @@
-/*
- * A backup while writers run is backward recovery applied to a copy: run an epoch, copy the file
- * while it changes, then undo those changes from their before-images. We hold the epoch latch
- * throughout, so no later epoch drops the journal that we need.
- */
-#include "engine/access/call.h"
-#include "engine/journal/buffer.h"
-#include "engine/pool/flush.h"
-#include "engine/recovery/epoch.h"
-#include "engine/recovery/restore.h"
-#include "engine/session/chain.h"
-#include "engine/session/create.h"
-#include "engine/shared/gate.h"
+#include "engine/recovery/backup.h"
 
-#include <stdlib.h>
+#include "engine/epoch/lineage.h"
+#include "engine/epoch/pacing.h"
+#include "engine/journal/commit.h"
+#include "engine/os/draft.h"
+#include "engine/recovery/restore.h"
 
 struct backup {
+    struct epoch *epoch;
     struct file file;
+    struct header header;          /* the database's, as of the state being copied */
+    struct journal_reader *reader; /* NULL if nothing can change meanwhile */
+    struct restoration restoration;
     uint8_t *unsound; /* blocks caught in the middle of a write, or damaged */
-    uint8_t *restored;
 };
 
-static int copy_blocks(hail_db *db, struct backup *backup, uint32_t block_count)
+/* A block that has been restored is right already, and what we have just read of it is newer. */
+static int write_unrestored(struct backup *backup, uint64_t first, size_t count)
 {
-    const uint32_t block_bytes = db->block_bytes;
-    const uint32_t blocks_per_turn = WRITE_BUFFER_BYTES / block_bytes;
-    for (uint64_t first = HAIL_ROOT_BLOCK; first <= block_count; first += blocks_per_turn) {
-        size_t count = min_u64(blocks_per_turn, block_count - first + 1);
-        uint64_t offset = block_offset(block_bytes, first);
-        TRY(file_read(db, &db->data, db->write_buffer, count * block_bytes, offset, HAIL_FOR_BACKUP,
-                      NULL));
-        for (size_t i = 0; i < count; i++) {
-            const struct block *block = (const void *)(db->write_buffer + i * block_bytes);
-            if (!block_is_sound(block, (uint32_t)(first + i), block_bytes))
-                block_set_add(backup->unsound, (uint32_t)(first + i));
-        }
-        TRY(file_write(db, &backup->file, db->write_buffer, count * block_bytes, offset,
-                       HAIL_FOR_BACKUP));
+    struct pool *pool = backup->epoch->pool;
+    const size_t block_bytes = pool->block_bytes;
+    for (size_t start = 0, end = 0; start < count; start = ++end) {
+        while (end < count && !block_set_has(backup->restoration.restored, (uint32_t)(first + end)))
+            end++;
+        TRY(file_write_at(pool->os, &backup->file, pool->io_buffer + start * block_bytes,
+                          (end - start) * block_bytes,
+                          block_offset(pool->block_bytes, first + start), HAIL_FOR_BACKUP));
     }
     return HAIL_OK;
 }
 
-static int undo_changes(hail_db *db, struct backup *backup)
+static int copy_blocks(struct backup *backup, uint64_t first, size_t count)
 {
-    const struct header *header = &db->region->header;
-    uint64_t end = journal_end(db);
-    TRY(journal_make_durable(db, end, HAIL_FOR_BACKUP));
-    hail_recovery_report report = {0};
-    struct journal_reader reader;
-    int result = reader_open(&reader, db, db->region->journal_prefix, header->chain,
-                             header->checkpoint.mark);
-    if (result == HAIL_OK)
-        result = restore_before_images(&reader, &header->checkpoint, end, &backup->file,
-                                       backup->restored, &report);
-    return reader_close(&reader, result);
+    struct pool *pool = backup->epoch->pool;
+    const uint32_t block_bytes = pool->block_bytes;
+    TRY(file_read_at(pool->os, &pool->file, pool->io_buffer, count * block_bytes,
+                     block_offset(block_bytes, first), HAIL_FOR_BACKUP, NULL));
+    for (size_t i = 0; i < count; i++) {
+        const struct block *block = (const void *)(pool->io_buffer + i * block_bytes);
+        if (!block_is_sound(block, (uint32_t)(first + i), block_bytes))
+            block_set_add(backup->unsound, (uint32_t)(first + i));
+    }
+    return write_unrestored(backup, first, count);
 }
 
-static int write_backup(hail_db *db, struct backup *backup)
+/* By the write-ahead rule, whatever change we have copied so far has its image before this end. */
+static int undo_changes_so_far(struct backup *backup)
 {
-    struct header header = db->region->header;
-    uint32_t block_count = header.checkpoint.block_count;
-    backup->unsound = block_set_new(db, block_count);
-    backup->restored = block_set_new(db, block_count);
-    if (backup->unsound == NULL || backup->restored == NULL)
-        return HAIL_ENOMEM;
-    TRY(copy_blocks(db, backup, block_count));
-    if (db->region->settings.journal != HAIL_JOURNAL_OFF)
-        TRY(undo_changes(db, backup));
-    for (uint32_t block = HAIL_ROOT_BLOCK; block <= block_count; block++) {
-        if (block_set_has(backup->unsound, block) && !block_set_has(backup->restored, block))
-            return FAIL(db, HAIL_ECORRUPT, "block %u of %s is damaged: wrong checksum", block,
-                        db->data.path);
-    }
+    struct journal *journal = backup->epoch->journal;
+    uint64_t end = journal_end(journal);
+    TRY(journal_group_commit(journal, end, HAIL_FOR_BACKUP));
+    return restore_before_images(&backup->restoration, backup->reader, end);
+}
 
+/*
+ * We hold the epoch lock, so nobody drops a journal that we need. But then the epochs are ours to
+ * run, or a long backup would fill the disk. Each first takes what we need from the journal.
+ */
+static int run_epoch_if_due(struct backup *backup)
+{
+    struct epoch *epoch = backup->epoch;
+    if (backup->reader == NULL || !epoch_is_due(epoch))
+        return HAIL_OK;
+    TRY(epoch_begin(epoch, EPOCH_FOR_BACKUP));
+    TRY(undo_changes_so_far(backup));
+    bool will_be_kept = epoch_journal_mode(epoch) == HAIL_JOURNAL_NOBEFORE;
+    return epoch_complete(epoch, will_be_kept ? backup->header.checkpoint.mark.generation : 0);
+}
+
+static int copy_all_blocks(struct backup *backup)
+{
+    struct pool *pool = backup->epoch->pool;
+    const uint32_t block_count = backup->header.checkpoint.block_count;
+    const uint32_t blocks_per_turn = WRITE_BUFFER_BYTES / pool->block_bytes;
+    for (uint64_t first = HAIL_ROOT_BLOCK; first <= block_count; first += blocks_per_turn) {
+        TRY(copy_blocks(backup, first, min_u64(blocks_per_turn, block_count - first + 1)));
+        TRY(run_epoch_if_due(backup));
+    }
+    if (backup->reader != NULL)
+        return undo_changes_so_far(backup);
+
+    /* A writer changes the header before it changes any block. */
+    struct header now;
+    TRY(header_read(pool->os, pool->member->file, &now));
+    if (now.sequence != backup->header.sequence)
+        return FAIL(pool->os, HAIL_EBUSY, "%s was opened for writing during a read-only backup",
+                    pool->file.path);
+    return HAIL_OK;
+}
+
+static int check_blocks(const struct backup *backup)
+{
+    const struct pool *pool = backup->epoch->pool;
+    for (uint32_t block = HAIL_ROOT_BLOCK; block <= backup->header.checkpoint.block_count;
+         block++) {
+        if (block_set_has(backup->unsound, block) &&
+            !block_set_has(backup->restoration.restored, block))
+            return FAIL(pool->os, HAIL_ECORRUPT, "block %u of %s is damaged: wrong checksum", block,
+                        pool->file.path);
+    }
+    return HAIL_OK;
+}
+
+static int write_header(struct backup *backup)
+{
+    struct header header = backup->header;
     header.origin = (struct origin){0};
-    chain_remember_origin(&header);
+    lineage_remember_origin(&header);
     header.is_open = false;
     header.path_hash = 0; /* wherever it is opened, it is a copy */
     header.region_token = 0;
-    return header_write(db, &backup->file, &header);
+    return header_write(backup->epoch->os, &backup->file, &header, false);
 }
 
-static int back_up_at_epoch(hail_db *db, struct backup *backup)
+/* Copies the state that the database's header names now. */
+static int copy_checkpoint(struct backup *backup)
 {
-    struct region *region = db->region;
-    TRY(epoch_begin(db, EPOCH_FOR_BACKUP));
-    int result = epoch_complete(db);
+    struct os *os = backup->epoch->os;
+    backup->header = *epoch_header(backup->epoch);
+    backup->unsound = block_set_new(os, backup->header.checkpoint.block_count);
+    int result = restoration_begin(&backup->restoration, os, &backup->header, &backup->file,
+                                   HAIL_FOR_BACKUP);
     if (result == HAIL_OK)
-        result = write_backup(db, backup);
-    region->imaging = region->settings.journal == HAIL_JOURNAL_BEFORE;
-    if (region->settings.journal == HAIL_JOURNAL_OFF)
-        gate_open(db);
+        result = backup->unsound != NULL ? copy_all_blocks(backup) : HAIL_ENOMEM;
+    if (result == HAIL_OK)
+        result = check_blocks(backup);
+    restoration_end(&backup->restoration);
+    os_free(os, backup->unsound);
+    return result == HAIL_OK ? write_header(backup) : result;
+}
+
+static int run_first_epoch(struct epoch *epoch)
+{
+    TRY(epoch_begin(epoch, EPOCH_FOR_BACKUP));
+    return epoch_complete(epoch, 0);
+}
+
+static int copy_beside_writers(struct backup *backup)
+{
+    struct epoch *epoch = backup->epoch;
+    TRY(run_first_epoch(epoch));
+    struct journal_reader reader;
+    backup->reader = &reader;
+    int result = reader_open(&reader, epoch->os, journal_chain(epoch->journal),
+                             epoch_header(epoch)->checkpoint.mark);
+    if (result == HAIL_OK)
+        result = copy_checkpoint(backup);
+    backup->reader = NULL;
+    return reader_close(&reader, result);
+}
+
+/* With no journal there are no images, so the writers must wait. */
+static int copy_with_gate_closed(struct backup *backup)
+{
+    TRY(gate_close(backup->epoch->gate));
+    int result = run_first_epoch(backup->epoch);
+    if (result == HAIL_OK)
+        result = copy_checkpoint(backup);
+    gate_open(backup->epoch->gate);
     return result;
+}
+
+static int make_file(struct backup *backup, const char *path, int (*copy)(struct backup *backup))
+{
+    struct epoch *epoch = backup->epoch;
+    int result = draft_begin(epoch->os, &backup->file, path, epoch->member->file);
+    return draft_finish(epoch->os, &backup->file, path, result == HAIL_OK ? copy(backup) : result);
 }
 
 /* Without before-images, this backup and the journal since are the only way to recover. */
-static int keep_journal_for_backup(hail_db *db)
+static int back_up_without_images(struct backup *backup, const char *path)
 {
-    struct header *header = &db->region->header;
-    if (db->region->settings.journal != HAIL_JOURNAL_NOBEFORE)
-        return HAIL_OK;
-    header->backup_generation = header->checkpoint.mark.generation;
-    return region_stop_on(db, header_write(db, &db->control, header));
+    struct epoch *epoch = backup->epoch;
+    int result = make_file(backup, path, copy_beside_writers);
+    change_take_images(epoch->pool, false, 0);
+    TRY(result);
+    epoch_header(epoch)->backup_generation = backup->header.checkpoint.mark.generation;
+    return epoch_write_header(epoch);
 }
 
-int hail_backup(hail_db *db, const char *backup_path)
+int back_up(struct epoch *epoch, const char *path)
 {
-    TRY(call_begin_maintenance(db));
-    if (backup_path == NULL)
-        return FAIL(db, HAIL_EINVAL, "the backup needs a path");
+    struct backup backup = {.epoch = epoch, .file.kind = HAIL_FILE_DATABASE};
     char resolved[PATH_MAX];
-    if (path_resolve(db, backup_path, resolved) == HAIL_OK)
-        return FAIL(db, HAIL_EEXIST, "%s already exists", backup_path);
+    if (path_resolve(epoch->os, path, resolved) == HAIL_OK)
+        return FAIL(epoch->os, HAIL_EEXIST, "%s already exists", path);
+    if (epoch->member->read_only)
+        return make_file(&backup, path, copy_checkpoint);
 
-    TRY(latch_acquire(db, &db->region->epoch.latch));
-    struct backup backup = {.file.kind = HAIL_FILE_DATABASE};
-    int result = draft_begin(db, &backup.file, backup_path);
-    if (result == HAIL_OK)
-        result = back_up_at_epoch(db, &backup);
-    result = draft_finish(db, &backup.file, backup_path, result);
-    if (result == HAIL_OK)
-        result = keep_journal_for_backup(db);
-    latch_release(db, &db->region->epoch.latch);
-    free(backup.unsound);
-    free(backup.restored);
-    return result;
+    TRY(epoch_lock(epoch));
+    switch (epoch_journal_mode(epoch)) {
+    case HAIL_JOURNAL_OFF:
+        return epoch_unlock(epoch, make_file(&backup, path, copy_with_gate_closed));
+    case HAIL_JOURNAL_NOBEFORE:
+        return epoch_unlock(epoch, back_up_without_images(&backup, path));
+    default:
+        return epoch_unlock(epoch, make_file(&backup, path, copy_beside_writers));
+    }
 }

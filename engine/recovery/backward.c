@@ -1,131 +1,100 @@
 #include "engine/recovery/backward.h"
 
-#include "engine/journal/generations.h"
+#include "engine/epoch/lineage.h"
 #include "engine/journal/writer.h"
-#include "engine/pool/flush.h"
-#include "engine/recovery/epoch.h"
 #include "engine/recovery/replay.h"
 #include "engine/recovery/restore.h"
-#include "engine/session/chain.h"
+#include "engine/recovery/shortage.h"
 
-#include <stdlib.h>
-
-static int find_journal(hail_db *db)
+static int find_journal(struct epoch *epoch, const char *directory)
 {
-    struct header *header = &db->region->header;
-    if (db->options.journal_directory != NULL) {
-        /* The option may be meant for the new session, with the old journal still where it was. */
-        bool still_there = false;
-        TRY(chain_name_journal(db));
-        TRY(generation_exists(db, db->region->journal_prefix, header->checkpoint.mark.generation,
-                              &still_there));
-        if (!still_there)
-            TRY(chain_set_directory(db, db->options.journal_directory));
-        else if (header->journal_directory[0] != '\0' && chain_file_has_moved(db))
-            header->journal_keep = true; /* if we are a copy, the original needs it too */
-    } else if (header->journal_directory[0] != '\0' && chain_file_has_moved(db)) {
-        return FAIL(db, HAIL_ENOJOURNAL,
+    struct header *header = epoch_header(epoch);
+    bool may_be_anothers = header->journal_directory[0] != '\0' && lineage_file_has_moved(epoch);
+    if (directory == NULL && may_be_anothers)
+        return FAIL(epoch->os, HAIL_ENOJOURNAL,
                     "%s was copied or moved after a crash, so the journal in %s may be another "
                     "database's; name the journal directory to recover from it",
-                    db->control.path, header->journal_directory);
-    }
-    return chain_name_journal(db);
+                    epoch->member->file->path, header->journal_directory);
+    TRY(lineage_locate_journal(epoch));
+    if (directory == NULL)
+        return HAIL_OK;
+
+    /* The directory may be meant for the new session, with the old journal still where it was. */
+    bool still_there = false;
+    TRY(generation_exists(epoch->os, journal_chain(epoch->journal),
+                          header->checkpoint.mark.generation, &still_there));
+    if (still_there && may_be_anothers)
+        header->journal_keep = true; /* if we are a copy, the original needs it too */
+    return still_there ? HAIL_OK : lineage_set_directory(epoch, directory);
 }
 
-/*
- * We may have read the journal's end from the page cache. After a failed sync, the kernel will not
- * write such pages again unless we do.
- */
-static int rewrite_unconfirmed(hail_db *db, struct file *file, uint64_t offset, uint64_t end)
+static int open_at_epoch(struct epoch *epoch, struct journal_reader *reader)
 {
-    for (; offset < end; offset += WRITE_BUFFER_BYTES) {
-        size_t size = min_u64(end - offset, WRITE_BUFFER_BYTES);
-        TRY(file_read(db, file, db->write_buffer, size, offset, HAIL_FOR_RECOVERY, NULL));
-        TRY(file_write(db, file, db->write_buffer, size, offset, HAIL_FOR_RECOVERY));
-    }
-    return file_sync(db, file, HAIL_FOR_RECOVERY);
+    return reader_open(reader, epoch->os, journal_chain(epoch->journal),
+                       epoch_header(epoch)->checkpoint.mark);
 }
 
-static int continue_journal(hail_db *db, const struct journal_reader *reader)
+static int restore_with(struct epoch *epoch, struct journal_reader *reader,
+                        hail_recovery_report *report)
 {
-    struct shared_journal *journal = &db->region->journal;
-    struct journal_mark end = reader->next_batch;
-    journal->reserved = end.position;
-    journal->written = end.position;
-    journal->durable = end.position;
-
-    struct file crashed = {.kind = HAIL_FILE_JOURNAL, .generation = end.generation};
-    TRY(file_open(db, &crashed, reader->file.path, HAIL_OPEN_WRITE | HAIL_OPEN_NOFOLLOW));
-    int result = rewrite_unconfirmed(db, &crashed, reader->confirmed_offset, end.file_offset);
+    /* The header may be only in the page cache, or have one copy torn. */
+    TRY(epoch_write_header(epoch));
+    struct restoration restoration;
+    int result = restoration_begin(&restoration, epoch->os, epoch_header(epoch), &epoch->pool->file,
+                                   HAIL_FOR_RECOVERY);
     if (result == HAIL_OK)
-        result = generation_remove_stillborn(db, end.generation + 1);
-    if (result == HAIL_OK)
-        result = journal_begin_generation(db, end.generation + 1);
-    if (result == HAIL_OK)
-        result = journal_seal_crashed(db, &crashed, end);
-    return file_close_after(db, &crashed, result);
+        result = restore_before_images(&restoration, reader, UINT64_MAX);
+    restoration_end(&restoration);
+    report->blocks_restored = restoration.blocks_restored;
+    report->torn_blocks_mended = restoration.torn_blocks_mended;
+    report->generations_read = reader->generations_read;
+    report->journal_bytes_read = reader->bytes_read;
+    return result;
 }
 
-static int open_at_epoch(hail_db *db, struct journal_reader *reader)
+static int restore_epoch_and_continue_journal(struct epoch *epoch, hail_recovery_report *report)
 {
-    const struct header *header = &db->region->header;
-    return reader_open(reader, db, db->region->journal_prefix, header->chain,
-                       header->checkpoint.mark);
-}
-
-static int restore_epoch(hail_db *db)
-{
-    struct header *header = &db->region->header;
-    uint8_t *restored = block_set_new(db, header->checkpoint.block_count);
-    if (restored == NULL)
-        return HAIL_ENOMEM;
     struct journal_reader reader;
-    int result = open_at_epoch(db, &reader);
-    /* The header too may be only in the page cache, or have one copy torn. */
+    int result = open_at_epoch(epoch, &reader);
     if (result == HAIL_OK)
-        result = header_write(db, &db->control, header);
+        result = restore_with(epoch, &reader, report);
     if (result == HAIL_OK)
-        result = restore_before_images(&reader, &header->checkpoint, UINT64_MAX, &db->data,
-                                       restored, &db->recovery);
-    if (result == HAIL_OK)
-        result = continue_journal(db, &reader);
-    db->recovery.generations_read = reader.generations_read;
-    db->recovery.journal_bytes_read = reader.bytes_read;
-    free(restored);
+        result = journal_start_after_crash(epoch->journal, &reader);
     return reader_close(&reader, result);
 }
 
-static int replay_since_epoch(hail_db *db)
+/* It stops where the crashed session did, and does not go on into its own records. */
+static int replay_since_epoch(struct epoch *epoch, hail_recovery_report *report)
 {
-    struct header *header = &db->region->header;
-    struct origin reached = {.position = header->checkpoint.position};
-    hail_recovery_limit end = {.position = db->region->journal.durable};
-    if (end.position == reached.position) {
-        db->recovery.first_position = db->recovery.last_position = reached.position;
-        return HAIL_OK;
-    }
+    struct header *header = epoch_header(epoch);
     struct journal_reader reader;
-    int result = open_at_epoch(db, &reader);
+    struct replay replay = {.tree = epoch->tree,
+                            .reader = &reader,
+                            .limit.position = journal_end(epoch->journal),
+                            .reached.position = header->checkpoint.position,
+                            .report = report};
+    int result = open_at_epoch(epoch, &reader);
     if (result == HAIL_OK)
-        result = replay_updates(&reader, end, &reached, &db->recovery);
-    if (db->recovery.transactions_redone > 0)
+        result = replay_skip_applied(&replay);
+    if (result == HAIL_OK && replay.limit.position > replay.reached.position)
+        result = replay_updates(&replay);
+    if (report->last_position != report->first_position) /* so it is no longer a mere copy */
         header->origin = (struct origin){0};
     return reader_close(&reader, result);
 }
 
-int recover_backward(hail_db *db)
+int recover_backward(struct epoch *epoch, const char *directory, hail_recovery_report *report)
 {
-    db->region->settings.journal = HAIL_JOURNAL_BEFORE;
-    db->region->imaging = true;
-    TRY(find_journal(db));
-    TRY(restore_epoch(db));
-    TRY(replay_since_epoch(db));
-    TRY(epoch_end_session(db));
-    db->recovery.recovered = true;
-    return HAIL_OK;
-}
-
-hail_recovery_report hail_last_recovery(const hail_db *db)
-{
-    return db != NULL ? db->recovery : (hail_recovery_report){0};
+    struct journal_mark mark = epoch_header(epoch)->checkpoint.mark;
+    epoch_set_journal_mode(epoch, HAIL_JOURNAL_BEFORE);
+    TRY(find_journal(epoch, directory));
+    int result = restore_epoch_and_continue_journal(epoch, report);
+    if (result == HAIL_OK)
+        result = replay_since_epoch(epoch, report);
+    if (result == HAIL_OK)
+        result = epoch_close_database(epoch);
+    if (result == HAIL_ENOSPC)
+        return explain_shortage(epoch, journal_chain(epoch->journal), mark, report->updates_redone);
+    report->recovered = result == HAIL_OK;
+    return result;
 }

@@ -12,9 +12,12 @@
 #ifndef HAIL_BACKWARD_H
 #define HAIL_BACKWARD_H
 
-#include "engine/handle.h"
+#include "engine/epoch/epoch.h"
 
-/* The caller has just created the region, and is alone in it. */
-int recover_backward(hail_db *db);
+/*
+ * The caller has just created the region, is alone in it, and holds the epoch lock. `directory` is
+ * where the user says that the journal is, or NULL.
+ */
+int recover_backward(struct epoch *epoch, const char *directory, hail_recovery_report *report);
 
 #endif

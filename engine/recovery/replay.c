@@ -1,67 +1,74 @@
 #include "engine/recovery/replay.h"
 
-#include "engine/access/call.h"
-#include "engine/journal/buffer.h"
-#include "engine/shared/gate.h"
 #include "engine/tree/update.h"
 
-static int replay_update(struct journal_reader *reader, struct record update,
-                         hail_recovery_report *report)
+static int redo_update(struct replay *replay, const struct record *update)
 {
-    hail_db *db = reader->db;
-    if (!record_is_update(&update) || call_take_key(db, &update.body) != HAIL_OK ||
-        call_check_value(db, update.value) != HAIL_OK)
-        return reader_reject_record(reader);
+    const uint32_t block_bytes = replay->tree->block_bytes;
+    if (!record_is_update(update) || !key_fits(update->body, block_bytes) ||
+        !value_fits(update->value, block_bytes))
+        return reader_reject_record(replay->reader);
     uint64_t stamp = 0;
-    TRY(gate_enter(db));
-    db->replaying = true;
-    int result = tree_update(db, &update, &stamp);
-    db->replaying = false;
-    gate_leave(db);
-    report->updates_redone++;
-    if (result != HAIL_ENOTFOUND)
+    int result = tree_update(replay->tree, update, UPDATE_REDO, &stamp);
+    if (result != HAIL_ENOTFOUND) /* a transaction can put a new key and then delete it */
         TRY(result);
-    return journal_finish_change(db, stamp, false);
+    replay->report->updates_redone++;
+    return HAIL_OK;
 }
 
-static int replay_record(struct journal_reader *reader, struct record record,
-                         hail_recovery_report *report)
+static int redo_record(struct replay *replay, struct record record)
 {
     if (record_is_update(&record))
-        TRY(replay_update(reader, record, report));
+        TRY(redo_update(replay, &record));
     else if (record.type != RECORD_TRANSACTION)
         return HAIL_OK;
     while (record.type == RECORD_TRANSACTION && record.body.size > 0) {
         struct record update;
         if (!record_take(&record.body, &update))
-            return reader_reject_record(reader);
-        TRY(replay_update(reader, update, report));
+            return reader_reject_record(replay->reader);
+        TRY(redo_update(replay, &update));
     }
-    report->transactions_redone++;
-    report->last_position = reader->position;
+    replay->report->transactions_redone++;
+    replay->report->last_position = replay->reader->position;
+    replay->report->last_time_ns = replay->reader->batch.time_ns;
     return HAIL_OK;
 }
 
-int replay_updates(struct journal_reader *reader, hail_recovery_limit limit, struct origin *reached,
-                   hail_recovery_report *report)
+static int read_next(struct replay *replay, struct record *record)
 {
-    uint64_t last_position = limit.position != 0 ? limit.position : UINT64_MAX;
-    report->first_position = reached->position;
-    report->last_position = reached->position;
-    while (reader->position < last_position) {
+    int result = reader_next(replay->reader, record);
+    replay->met_end_of_journal = result == HAIL_END_OF_JOURNAL;
+    return replay->met_end_of_journal ? HAIL_OK : result;
+}
+
+int replay_skip_applied(struct replay *replay)
+{
+    hail_recovery_report *report = replay->report;
+    report->first_position = report->last_position = replay->reached.position;
+    while (replay->reader->position < replay->reached.position) {
         struct record record;
-        int result = reader_next(reader, &record);
-        if (result == HAIL_ENOTFOUND)
+        TRY(read_next(replay, &record));
+        if (replay->met_end_of_journal)
             break;
-        TRY(result);
-        if (reader->position <= reached->position)
-            continue;
-        if (reader->position > last_position ||
+        report->last_time_ns = replay->reader->batch.time_ns;
+    }
+    return HAIL_OK;
+}
+
+int replay_updates(struct replay *replay)
+{
+    const struct journal_reader *reader = replay->reader;
+    hail_recovery_limit limit = replay->limit;
+    uint64_t last_position = limit.position != 0 ? limit.position : UINT64_MAX;
+    while (reader->position < last_position && !replay->met_end_of_journal) {
+        struct record record;
+        TRY(read_next(replay, &record));
+        if (replay->met_end_of_journal || reader->position > last_position ||
             (limit.time_ns != 0 && reader->batch.time_ns > limit.time_ns))
             break;
-        TRY(replay_record(reader, record, report));
-        reached->position = reader->position;
-        reached->mark = reader->batch_start;
+        TRY(redo_record(replay, record));
+        replay->reached.position = reader->position;
+        replay->reached.mark = reader->batch_start;
     }
     return HAIL_OK;
 }

@@ -1,59 +1,70 @@
 #include "engine/recovery/restore.h"
 
-#include "engine/pool/flush.h"
+#include "engine/format/block.h"
 
-#include <stdlib.h>
-
-uint8_t *block_set_new(hail_db *db, uint32_t block_count)
+int restoration_begin(struct restoration *restoration, struct os *os, const struct header *header,
+                      struct file *file, hail_reason reason)
 {
-    uint8_t *set = calloc((size_t)block_count / 8 + 1, 1);
-    if (set == NULL)
-        error_describe(&db->error, HAIL_ENOMEM, "out of memory");
-    return set;
+    *restoration = (struct restoration){
+        .os = os,
+        .file = file,
+        .reason = reason,
+        .block_bytes = header->block_bytes,
+        .checkpoint = header->checkpoint,
+        .restored = block_set_new(os, header->checkpoint.block_count),
+        .buffer = os_allocate(os, max_u64(header->block_bytes, PAGE_BYTES)),
+    };
+    return restoration->restored != NULL && restoration->buffer != NULL ? HAIL_OK : HAIL_ENOMEM;
 }
 
-static int restore_block(struct journal_reader *reader, hail_bytes image, struct file *file,
-                         hail_recovery_report *report)
+void restoration_end(struct restoration *restoration)
 {
-    hail_db *db = reader->db;
-    uint32_t number = packed_block_number(image);
-    uint64_t offset = block_offset(db->block_bytes, number);
-    hail_reason reason = file == &db->data ? HAIL_FOR_RECOVERY : HAIL_FOR_BACKUP;
-    struct block *block = (void *)db->write_buffer;
-    TRY(file_read(db, file, block, db->block_bytes, offset, reason, NULL));
-    report->torn_blocks_mended += !block_is_sound(block, number, db->block_bytes);
+    os_free(restoration->os, restoration->restored);
+    os_free(restoration->os, restoration->buffer);
+}
 
-    memset(copy_bytes(db->write_buffer, image), 0, db->block_bytes - image.size);
+static int restore_block(struct restoration *restoration, struct journal_reader *reader,
+                         hail_bytes image)
+{
+    const uint32_t block_bytes = restoration->block_bytes;
+    uint32_t number = packed_block_number(image);
+    uint64_t offset = block_offset(block_bytes, number);
+    struct block *block = (void *)restoration->buffer;
+    TRY(file_read_at(restoration->os, restoration->file, block, block_bytes, offset,
+                     restoration->reason, NULL));
+    restoration->torn_blocks_mended += !block_is_sound(block, number, block_bytes);
+
+    memset(copy_bytes(restoration->buffer, image), 0, block_bytes - image.size);
     if (block_used_bytes(block) != image.size)
         return reader_reject_record(reader);
     block_seal(block);
-    report->blocks_restored++;
-    return file_write(db, file, block, db->block_bytes, offset, reason);
+    restoration->blocks_restored++;
+    block_set_add(restoration->restored, number);
+    return file_write_at(restoration->os, restoration->file, block, block_bytes, offset,
+                         restoration->reason);
 }
 
-int restore_before_images(struct journal_reader *reader, const struct checkpoint *checkpoint,
-                          uint64_t end, struct file *file, uint8_t *restored,
-                          hail_recovery_report *report)
+int restore_before_images(struct restoration *restoration, struct journal_reader *reader,
+                          uint64_t end)
 {
+    const struct checkpoint *checkpoint = &restoration->checkpoint;
     while (reader->position < end) {
         struct record record;
         int result = reader_next(reader, &record);
-        if (result == HAIL_ENOTFOUND)
+        if (result == HAIL_END_OF_JOURNAL)
             break;
         TRY(result);
         if (record.type != RECORD_IMAGE || reader->position <= checkpoint->position)
             continue;
-        if (record.body.size < sizeof(struct block) || record.body.size > reader->db->block_bytes ||
-            packed_block_number(record.body) == 0)
+        if (record.body.size < sizeof(struct block) ||
+            record.body.size > restoration->block_bytes || packed_block_number(record.body) == 0)
             return reader_reject_record(reader);
         uint32_t number = packed_block_number(record.body);
-        if (number <= checkpoint->block_count && !block_set_has(restored, number)) {
-            TRY(restore_block(reader, record.body, file, report));
-            block_set_add(restored, number);
-        }
+        if (number <= checkpoint->block_count && !block_set_has(restoration->restored, number))
+            TRY(restore_block(restoration, reader, record.body));
     }
     if (reader->position < (end == UINT64_MAX ? checkpoint->position : end))
-        return FAIL(reader->db, HAIL_ECORRUPT,
+        return FAIL(reader->os, HAIL_ECORRUPT,
                     "the journal %s is damaged: it ends before a position that was durable",
                     reader->file.path);
     return HAIL_OK;

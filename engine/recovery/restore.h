@@ -2,28 +2,33 @@
 #ifndef HAIL_RESTORE_H
 #define HAIL_RESTORE_H
 
+#include "engine/format/block_set.h"
+#include "engine/format/header.h"
 #include "engine/journal/reader.h"
 
-/* One bit for each block. NULL, with the error set, if memory is short. */
-uint8_t *block_set_new(hail_db *db, uint32_t block_count);
+struct restoration {
+    struct os *os;
+    struct file *file; /* the database, or a backup */
+    hail_reason reason;
+    uint32_t block_bytes;
+    struct checkpoint checkpoint;
+    uint8_t *restored; /* a block set */
+    uint8_t *buffer;
+    uint64_t blocks_restored;
+    uint64_t torn_blocks_mended;
+};
 
-static inline bool block_set_has(const uint8_t *set, uint32_t block)
-{
-    return (set[block / 8] >> (block % 8) & 1) != 0;
-}
-
-static inline void block_set_add(uint8_t *set, uint32_t block)
-{
-    set[block / 8] |= (uint8_t)(1U << (block % 8));
-}
+/* Back to the header's checkpoint. End it whatever this returns. */
+int restoration_begin(struct restoration *restoration, struct os *os, const struct header *header,
+                      struct file *file, hail_reason reason);
+void restoration_end(struct restoration *restoration);
 
 /*
- * Reads the journal up to `end` or its own end, and writes into `file` the first image that it has
- * of each block after the checkpoint. Those blocks are added to `restored`. Doing it again does no
- * harm.
+ * Reads on up to position `end`, or with UINT64_MAX to the journal's own end. It writes into the
+ * file the first image of each block after the checkpoint, which is that block as it was then;
+ * later images are of later epochs. Doing all of it again does no harm.
  */
-int restore_before_images(struct journal_reader *reader, const struct checkpoint *checkpoint,
-                          uint64_t end, struct file *file, uint8_t *restored,
-                          hail_recovery_report *report);
+int restore_before_images(struct restoration *restoration, struct journal_reader *reader,
+                          uint64_t end);
 
 #endif

@@ -1,6 +1,6 @@
 /* The options' defaults and limits. */
-#include "engine/base/error.h"
-#include "engine/journal/format.h"
+#include "engine/format/batch.h"
+#include "engine/os/error.h"
 
 #include <stdlib.h>
 

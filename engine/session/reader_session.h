@@ -5,9 +5,9 @@
 #ifndef HAIL_READER_SESSION_H
 #define HAIL_READER_SESSION_H
 
-#include "engine/handle.h"
+#include "engine/session/session.h"
 
 /* Finds the current session, or that there is none. Called again whenever that changes. */
-int reader_session_attach(hail_db *db);
+int reader_session_attach(struct session *session);
 
 #endif

@@ -1,50 +1,48 @@
 #include "engine/shared/gate.h"
 
-#include "engine/handle.h"
-
 /*
  * A writer raises its flag and then looks at the gate; a closer takes the gate and then looks at
- * the flags. Both in sequentially consistent order, so at least one of them sees the other.
+ * the flags. All four steps are sequentially consistent, so they fall into one order. If the
+ * writer's look comes before the closer's taking, its flag came earlier still, and the closer will
+ * see it. So they cannot both miss each other.
  */
-int gate_enter(hail_db *db)
+int gate_enter(struct gate *gate)
 {
-    struct latch *gate = &db->region->gate;
-    for (;;) {
-        atomic_store(&db->slot->changing, true);
-        uint64_t word = atomic_load(&gate->word);
-        if (!latch_word_is_held(word) || (word & LATCH_OWNER_MASK) == db->owner)
-            return HAIL_OK;
-        gate_leave(db);
-        TRY(latch_wait(db, gate, word));
+    struct member *member = gate->member;
+    struct latch *latch = &gate->shared->latch;
+    CHECK(member_slot_index(member) < members_slots_used(member), "every slot in use is counted");
+    CHECK(!member->os->is_helper, "only handles change the tree");
+    while (gate->entries == 0) {
+        member->activities |= IN_GATE;
+        shared_store(&member->slot->presence, member->owner | member->activities);
+        uint64_t word = shared_load(&latch->word);
+        if (!latch_word_is_held(word) || gate->closures > 0)
+            break;
+        member_lower(member, IN_GATE);
+        TRY(latch_wait(member, latch, LATCH_GATE, word));
     }
+    gate->entries++;
+    return HAIL_OK;
 }
 
-void gate_leave(hail_db *db)
+void gate_leave(struct gate *gate)
 {
-    atomic_store_explicit(&db->slot->changing, false, memory_order_release);
+    if (--gate->entries == 0)
+        member_lower(gate->member, IN_GATE);
 }
 
-static int wait_for_writers_to_leave(hail_db *db)
+int gate_close(struct gate *gate)
 {
-    struct region *region = db->region;
-    for (uint32_t index = 0; index < atomic_load(&region->slots_used); index++) {
-        const struct slot *slot = &region->slots[index];
-        for (unsigned rounds = 0; atomic_load(&slot->changing);)
-            TRY(slot_wait_for_change(db, slot, &rounds));
-    }
-    return region_check_running(db); /* one of them may have left because it failed */
-}
-
-int gate_close(hail_db *db)
-{
-    TRY(latch_acquire(db, &db->region->gate));
-    int result = wait_for_writers_to_leave(db);
+    if (gate->closures == 0)
+        TRY(latch_acquire(gate->member, &gate->shared->latch, LATCH_GATE));
+    int result = gate->closures++ == 0 ? members_await(gate->member, IN_GATE) : HAIL_OK;
     if (result != HAIL_OK)
-        gate_open(db);
+        gate_open(gate);
     return result;
 }
 
-void gate_open(hail_db *db)
+void gate_open(struct gate *gate)
 {
-    latch_release(db, &db->region->gate);
+    if (--gate->closures == 0)
+        (void)latch_release(gate->member, &gate->shared->latch, LATCH_GATE);
 }

@@ -1,23 +1,37 @@
 #include "engine/shared/latch.h"
 
-#include "engine/handle.h"
+#include "engine/shared/patience.h"
 
 enum {
     SPINS_BEFORE_SLEEP = 100, /* a few microseconds: longer than most changes to a leaf */
-    YIELDS_BEFORE_SLEEP = 4,
-    MAX_DOUBLINGS = 8, /* or a crowd of waiters would keep the one they wait for from running */
     LIVENESS_INTERVAL_MS = 100,
-    SHORT_SLEEP_NS = 100000,
 };
+
+/* These are held across I/O, so spinning for them is in vain. Their waits are counted apart. */
+static bool is_of_journal(enum latch_class class)
+{
+    return class == LATCH_JOURNAL_WRITE || class == LATCH_JOURNAL_SYNC;
+}
+
+bool latch_may_wait(const struct member *member, enum latch_class class)
+{
+    bool takes_several = class == LATCH_FRAME_WRITE && member->latches_held[LATCH_EPOCH] > 0;
+    for (unsigned later = class + takes_several; later < LATCH_CLASSES; later++) {
+        if (member->latches_held[later] > 0)
+            return false;
+    }
+    /* Whoever has closed the gate is waiting for those inside, as if they held it too. */
+    return class > LATCH_GATE || !member_is(member, IN_GATE);
+}
 
 static uint64_t next_version(uint64_t word)
 {
     return (word & ~(LATCH_VERSION_STEP - 1)) + LATCH_VERSION_STEP;
 }
 
-static bool still_held_as(const struct latch *latch, uint64_t seen)
+static bool is_same_hold(uint64_t word, uint64_t seen)
 {
-    return (latch_peek(latch) | LATCH_HAS_WAITERS) == (seen | LATCH_HAS_WAITERS);
+    return (word | LATCH_HAS_WAITERS) == (seen | LATCH_HAS_WAITERS);
 }
 
 static void relax_processor(void)
@@ -29,92 +43,95 @@ static void relax_processor(void)
 #endif
 }
 
-static void count_wait(hail_db *db, bool for_journal, uint64_t began_ns)
+/* The flag makes the owner wake us. The kernel sleeps only if the word is still what we saw. */
+static void sleep_on(struct member *member, struct latch *latch, uint64_t seen)
 {
-    uint64_t waited_ns = now_ns(db) - began_ns;
-    if (for_journal)
-        COUNT(db, journal_wait_ns, waited_ns);
-    else
-        COUNT(db, lock_wait_ns, waited_ns);
-    if (db->is_helper)
-        COUNT(db, helper_wait_ns, waited_ns);
-}
-
-static void sleep_on(hail_db *db, struct latch *latch, uint64_t seen)
-{
-    if (db->read_only) { /* it cannot ask to be woken */
-        SYSTEM(db, wait, &latch->word, (uint32_t)seen, SHORT_SLEEP_NS);
+    if (member->read_only) { /* it cannot ask to be woken */
+        SYSTEM(member->os, wait, &latch->word, (uint32_t)seen, SHORT_SLEEP_NS);
         return;
     }
     uint64_t flagged = seen | LATCH_HAS_WAITERS;
-    if (atomic_compare_exchange_strong(&latch->word, &seen, flagged) || seen == flagged)
-        SYSTEM(db, wait, &latch->word, (uint32_t)flagged, LIVENESS_INTERVAL_MS * NS_PER_MS);
+    if (shared_replace(&latch->word, &seen, flagged) || seen == flagged)
+        SYSTEM(member->os, wait, &latch->word, (uint32_t)flagged, LIVENESS_INTERVAL_MS * NS_PER_MS);
 }
 
-/*
- * The gate and the epoch latch guard nothing that can be left half changed, so the others can go
- * on without their owner. Under any other latch the damage is unknown.
- */
-static int outlive_owner(hail_db *db, struct latch *latch, uint64_t seen)
+/* If the owner released the latch and left in good order, the version has moved on: no match. */
+static int release_if_abandoned(struct member *member, struct latch *latch, uint64_t seen,
+                                bool *abandoned)
 {
-    struct region *region = db->region;
-    uint32_t owner = (uint32_t)(seen & LATCH_OWNER_MASK);
-    bool harmless = latch == &region->gate || latch == &region->epoch.latch;
-    if (!harmless || db->read_only || atomic_load(&slot_of(region, owner)->changing))
-        return region_stop_for_death(db);
-    seen |= LATCH_HAS_WAITERS;
-    if (atomic_compare_exchange_strong(&latch->word, &seen, next_version(seen)))
-        SYSTEM(db, wake_all, &latch->word);
+    TRY(owner_is_gone(member, latch_word_owner(seen), abandoned));
+    if (*abandoned && !member->read_only && shared_replace(&latch->word, &seen, next_version(seen)))
+        SYSTEM(member->os, wake_all, &latch->word);
     return HAIL_OK;
 }
 
-int latch_wait(hail_db *db, struct latch *latch, uint64_t seen)
+static int wait_once(struct member *member, struct latch *latch, enum latch_class class,
+                     uint64_t seen, bool *abandoned)
 {
-    const struct shared_journal *journal = &db->region->journal;
-    bool for_journal = latch == &journal->write_latch || latch == &journal->sync_latch;
-    for (int spin = 0; !for_journal && spin < SPINS_BEFORE_SLEEP; spin++) {
-        if (!still_held_as(latch, seen))
+    CHECK(latch_may_wait(member, class), "the lock order");
+    for (int spin = 0; !is_of_journal(class) && spin < SPINS_BEFORE_SLEEP; spin++) {
+        if (!is_same_hold(latch_peek(latch), seen))
             return HAIL_OK;
         relax_processor();
     }
-    TRY(region_check_running(db));
+    TRY(member_check_running(member));
 
-    uint64_t began_ns = now_ns(db);
-    sleep_on(db, latch, seen);
-    count_wait(db, for_journal, began_ns);
-    if (!still_held_as(latch, seen))
-        return HAIL_OK;
-
-    bool alive = true;
-    TRY(slot_owner_is_alive(db, (uint32_t)(seen & LATCH_OWNER_MASK), &alive));
-    /* Look once more: the owner may have released the latch and left in good order. */
-    return alive || !still_held_as(latch, seen) ? HAIL_OK : outlive_owner(db, latch, seen);
+    if (!owner_was_replaced(member, latch_word_owner(seen))) {
+        uint64_t began_ns = now_ns(member->os);
+        sleep_on(member, latch, seen);
+        count_wait(member->os, is_of_journal(class), began_ns);
+    }
+    uint64_t word = latch_peek(latch);
+    return is_same_hold(word, seen) ? release_if_abandoned(member, latch, word, abandoned)
+                                    : HAIL_OK;
 }
 
-int latch_acquire(hail_db *db, struct latch *latch)
+int latch_wait(struct member *member, struct latch *latch, enum latch_class class, uint64_t seen)
 {
-    uint64_t version = 0;
-    do
-        TRY(latch_read(db, latch, &version));
-    while (!latch_upgrade(latch, version, db->owner));
+    bool abandoned = false;
+    return wait_once(member, latch, class, seen, &abandoned);
+}
+
+int latch_read_slowly(struct member *member, struct latch *latch, enum latch_class class,
+                      uint64_t *version)
+{
+    while (latch_word_is_held(*version)) {
+        bool abandoned = false;
+        uint64_t seen = *version;
+        TRY(wait_once(member, latch, class, seen, &abandoned));
+        *version = latch_peek(latch);
+        if (abandoned && member->read_only && *version == seen)
+            break;
+    }
     return HAIL_OK;
 }
 
-void latch_release(hail_db *db, struct latch *latch)
+int latch_acquire(struct member *member, struct latch *latch, enum latch_class class)
 {
-    uint64_t held = atomic_load_explicit(&latch->word, memory_order_relaxed);
-    if ((atomic_exchange(&latch->word, next_version(held)) & LATCH_HAS_WAITERS) != 0)
-        SYSTEM(db, wake_all, &latch->word);
+    uint64_t version = 0;
+    do
+        TRY(latch_read(member, latch, class, &version));
+    while (!latch_upgrade(member, latch, class, version));
+    return HAIL_OK;
 }
 
-void back_off(hail_db *db, unsigned *rounds)
+uint64_t latch_release(struct member *member, struct latch *latch, enum latch_class class)
 {
-    uint64_t began_ns = now_ns(db);
-    uint32_t never_changes = 0;
-    if ((*rounds)++ < YIELDS_BEFORE_SLEEP)
-        db->system->yield(db->system->context);
-    else
-        SYSTEM(db, wait, &never_changes, 0,
-               SHORT_SLEEP_NS / 4 << min_u64(*rounds - YIELDS_BEFORE_SLEEP, MAX_DOUBLINGS));
-    count_wait(db, false, began_ns);
+    uint64_t held = shared_load_relaxed(&latch->word);
+    CHECK(latch_word_owner(held) == member->owner && member->latches_held[class] > 0,
+          "only its owner releases a latch");
+    member->latches_held[class] -= HAIL_CHECKED;
+    if ((shared_exchange(&latch->word, next_version(held)) & LATCH_HAS_WAITERS) != 0)
+        SYSTEM(member->os, wake_all, &latch->word);
+    return next_version(held);
+}
+
+int latch_is_in_use(struct member *member, struct latch *latch, bool *in_use)
+{
+    uint64_t word = latch_peek(latch);
+    bool is_free = !latch_word_is_held(word);
+    if (!is_free)
+        TRY(release_if_abandoned(member, latch, word, &is_free));
+    *in_use = !is_free;
+    return HAIL_OK;
 }

@@ -1,6 +1,12 @@
-# The simulated machine serves the tests and the lessons. It is not installed with the library,
-# whose checksum it borrows for its dice and must compile for itself, since that is not exported.
+# The simulated machine serves the tests and the lessons, and is not installed with the library.
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-add_library(hailstone_sim STATIC ${sources} ../base/checksum.c)
-target_include_directories(hailstone_sim PUBLIC ${PROJECT_SOURCE_DIR} PRIVATE ${XXHASH_INCLUDE_DIRS})
+
+# For the lessons, on the library as it is released. That hides the two files borrowed here.
+add_library(hailstone_sim STATIC ${sources} ../os/checksum.c ../os/check.c)
+target_include_directories(hailstone_sim PRIVATE ${XXHASH_INCLUDE_DIRS})
 target_link_libraries(hailstone_sim PUBLIC hailstone)
+
+if(COLLATZBENCH_TESTS)
+  add_library(hailstone_checked_sim STATIC ${sources})
+  target_link_libraries(hailstone_checked_sim PUBLIC hailstone_checked)
+endif()

@@ -6,7 +6,8 @@
 enum {
     USUAL_DELAY_NS = 40000,
     RARE_DELAY_NS = 3000000,
-    RARE_PERCENT = 3
+    RARE_PERCENT = 3,
+    EFFORT_OF_A_CALL = 100,
 };
 
 /* Now and then a call is slow, which lets the others get far ahead. */
@@ -26,21 +27,67 @@ bool call_meets(const struct sim *sim, enum sim_fault fault)
 bool call_is_fatal(const struct sim *sim)
 {
     return call_meets(sim, SIM_POWER_CUT) || call_meets(sim, SIM_KILL_ONE) ||
-           call_meets(sim, SIM_KILL_ALL);
+           call_meets(sim, SIM_KILL_ALL) || call_meets(sim, SIM_UNHEARD_ERROR);
 }
 
-int call_begin(struct sim *sim, bool needs_space)
+static bool can_strike(const struct sim *sim, enum call_kind kind)
 {
+    enum sim_fault fault = sim->fault;
+    if (sim->target != SIM_ANY_PROCESS && sim->target != current_process_index(sim))
+        return false;
+    if (fault == SIM_UNHEARD_ERROR)
+        return kind == CALL_SYNC;
+    return kind != CALL_STEP || fault == SIM_POWER_CUT || fault == SIM_KILL_ONE ||
+           fault == SIM_KILL_ALL;
+}
+
+/* A fault that cannot strike at its moment waits for the next. */
+static void count_moment(struct sim *sim, enum call_kind kind)
+{
+    if (sim->struck && sim->sequel != SIM_NO_FAULT) {
+        sim->fault = sim->sequel;
+        sim->fault_call = sim->calls + sim->sequel_calls;
+        sim->target = SIM_ANY_PROCESS;
+        sim->sequel = SIM_NO_FAULT;
+    }
+    sim->calls++;
+    bool is_anothers = sim->target != SIM_ANY_PROCESS && sim->target != current_process_index(sim);
+    if ((sim->calls < sim->fault_call && is_anothers) ||
+        (sim->calls == sim->fault_call && !can_strike(sim, kind)))
+        sim->fault_call++;
+    sim->struck |= sim->fault != SIM_NO_FAULT && call_meets(sim, sim->fault);
+}
+
+static void die_if_struck(struct sim *sim)
+{
+    if (call_meets(sim, SIM_KILL_ONE) || call_meets(sim, SIM_UNHEARD_ERROR)) {
+        sim->current->process->was_killed = true;
+        process_kill(sim, sim->current->process);
+    } else if (call_is_fatal(sim)) {
+        sim_crash(sim, sim->fault);
+    }
+}
+
+void step_meets_fault(struct sim *sim)
+{
+    count_moment(sim, CALL_STEP);
+    die_if_struck(sim);
+    if (!sim_is_alive(sim))
+        sim_sleep(sim, 0);
+}
+
+int call_begin(struct sim *sim, enum call_kind kind)
+{
+    process_count_effort(sim, EFFORT_OF_A_CALL);
     if (sim_is_alive(sim))
         take_time(sim);
     if (!sim_is_alive(sim))
         return -EIO;
-    sim->calls++;
+    count_moment(sim, kind);
     sim->idle_waits = 0;
-    sim->struck |= sim->fault != SIM_NO_FAULT && call_meets(sim, sim->fault);
-    if (call_meets(sim, SIM_IO_ERROR))
+    if (call_meets(sim, SIM_IO_ERROR) || call_meets(sim, SIM_UNHEARD_ERROR))
         return -EIO;
-    return needs_space && call_meets(sim, SIM_DISK_FULL) ? -ENOSPC : 0;
+    return kind != CALL_PLAIN && call_meets(sim, SIM_DISK_FULL) ? -ENOSPC : 0;
 }
 
 size_t call_shorten(struct sim *sim, size_t size, size_t unit)
@@ -59,7 +106,7 @@ size_t call_record(struct sim *sim, const char *path, struct sim_event event)
         return SIZE_MAX;
     bool is_sync = event.action == SIM_SYNC || event.action == SIM_SYNC_DIRECTORY;
     event.call = sim->calls;
-    event.process = sim->current == &sim->host ? -1 : (int)(sim->current - sim->processes);
+    event.process = current_process_index(sim);
     event.file = event.action == SIM_SYNC_DIRECTORY ? HAIL_FILE_DIRECTORY : file_kind_of(path);
     event.fate = is_sync || event.action == SIM_READ ? SIM_DONE : SIM_UNSYNCED;
     snprintf(event.path, sizeof event.path, "%s", path);
@@ -71,10 +118,7 @@ int64_t call_end(struct sim *sim, int64_t result)
 {
     if (!sim_is_alive(sim))
         return -EIO;
-    if (call_meets(sim, SIM_KILL_ONE))
-        process_kill(sim, sim->current);
-    else if (call_is_fatal(sim))
-        sim_crash(sim, sim->fault);
+    die_if_struck(sim);
     take_time(sim);
     return sim_is_alive(sim) ? result : -EIO;
 }

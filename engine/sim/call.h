@@ -8,8 +8,18 @@
 
 #include "engine/sim/machine.h"
 
+enum call_kind {
+    CALL_PLAIN,
+    CALL_NEEDS_SPACE,
+    CALL_SYNC, /* which needs space too */
+    CALL_STEP, /* no call, but a step on shared memory */
+};
+
 /* 0 if the call may go ahead, else a negative errno. */
-int call_begin(struct sim *sim, bool needs_space);
+int call_begin(struct sim *sim, enum call_kind kind);
+
+/* Counts a step as a moment, at which its process may die. */
+void step_meets_fault(struct sim *sim);
 
 /* Whether call_begin() has just chosen this call for the fault. */
 bool call_meets(const struct sim *sim, enum sim_fault fault);

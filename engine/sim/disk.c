@@ -241,13 +241,25 @@ static void keep_some_changes(struct disk *disk, struct inode *inode, size_t siz
     forget_changes(inode);
 }
 
-void disk_fail_sync(struct disk *disk, struct inode *inode)
+void disk_fail_sync(struct disk *disk, struct inode *inode, bool may_evict_at_once)
 {
     keep_some_changes(disk, inode, inode->unsynced.count);
     /* Some filesystems go on showing the lost bytes, until the pages are evicted. */
-    inode->cache_is_stale = dice_percent(&disk->dice, 50);
+    inode->cache_is_stale = !may_evict_at_once || dice_percent(&disk->dice, 50);
     if (!inode->cache_is_stale)
         sparse_assign(&inode->cached, &inode->durable);
+}
+
+void disk_evict_some_lost_pages(struct disk *disk)
+{
+    for (size_t i = 0; i < disk->inodes.count; i++) {
+        struct inode *inode = disk->inodes.items[i];
+        if (!inode->cache_is_stale || dice_percent(&disk->dice, 50))
+            continue;
+        disk_sync(disk, inode); /* a page is written back before it is evicted */
+        sparse_assign(&inode->cached, &inode->durable);
+        inode->cache_is_stale = false;
+    }
 }
 
 static void keep_some_names(struct disk *disk)

@@ -71,7 +71,8 @@ void disk_sync_last_write(struct disk *disk, struct inode *inode);
 void disk_sync(struct disk *disk, struct inode *inode);
 
 /* As in Linux, what could not be written counts as clean, so a second sync does not save it. */
-void disk_fail_sync(struct disk *disk, struct inode *inode);
+void disk_fail_sync(struct disk *disk, struct inode *inode, bool may_evict_at_once);
+void disk_evict_some_lost_pages(struct disk *disk);
 
 void disk_cut_power(struct disk *disk);
 

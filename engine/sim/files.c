@@ -11,7 +11,7 @@ static struct descriptor *descriptor_of(struct sim *sim, int file)
     if (file < 0 || (size_t)file >= sim->descriptors.count)
         abort();
     struct descriptor *descriptor = &sim->descriptors.items[file];
-    if (descriptor->inode == NULL || descriptor->owner != sim->current)
+    if (descriptor->inode == NULL || descriptor->owner != sim->current->process)
         abort();
     return descriptor;
 }
@@ -56,7 +56,8 @@ static int add_descriptor(struct sim *sim, const char *path, unsigned flags)
     if (file == sim->descriptors.count)
         LIST_ADD(&sim->descriptors, (struct descriptor){0});
     struct descriptor *descriptor = &sim->descriptors.items[file];
-    *descriptor = (struct descriptor){.inode = inode, .owner = sim->current, .flags = flags};
+    *descriptor =
+        (struct descriptor){.inode = inode, .owner = sim->current->process, .flags = flags};
     snprintf(descriptor->path, sizeof descriptor->path, "%s", path);
     inode->open_count++;
     return (int)file;
@@ -67,7 +68,7 @@ static int open_file(void *context, const char *path, unsigned flags, uint32_t m
     (void)mode;
     struct sim *sim = context;
     bool creates = (flags & HAIL_OPEN_NEW) != 0;
-    int result = call_begin(sim, creates);
+    int result = call_begin(sim, creates ? CALL_NEEDS_SPACE : CALL_PLAIN);
     if (result == 0 && creates)
         result = check_new_name(sim, path);
     if (result == 0 && creates)
@@ -104,7 +105,7 @@ void files_close_all(struct sim *sim, const struct process *owner)
 static int close_file(void *context, int file)
 {
     struct sim *sim = context;
-    int result = call_begin(sim, false);
+    int result = call_begin(sim, CALL_PLAIN);
     if (sim_is_alive(sim) && descriptor_of(sim, file) != NULL) /* even a failed close closes */
         drop_descriptor(sim, file);
     return (int)call_end(sim, result);
@@ -140,7 +141,7 @@ static int take_lock(struct sim *sim, int file, uint64_t byte, bool waits)
 static int lock_byte(void *context, int file, uint64_t byte, enum hail_lock_action action)
 {
     struct sim *sim = context;
-    int result = (int)call_end(sim, call_begin(sim, false));
+    int result = (int)call_end(sim, call_begin(sim, CALL_PLAIN));
     if (result != 0)
         return result;
     if (action != HAIL_LOCK_RELEASE)
@@ -152,7 +153,7 @@ static int lock_byte(void *context, int file, uint64_t byte, enum hail_lock_acti
 static int file_status(void *context, int file, struct hail_file_status *status)
 {
     struct sim *sim = context;
-    int result = call_begin(sim, false);
+    int result = call_begin(sim, CALL_PLAIN);
     if (result == 0) {
         const struct inode *inode = descriptor_of(sim, file)->inode;
         *status = (struct hail_file_status){
@@ -172,7 +173,7 @@ static int grant(void *context, int file, const struct hail_access *access)
 {
     (void)file;
     (void)access;
-    return (int)call_end(context, call_begin(context, false));
+    return (int)call_end(context, call_begin(context, CALL_PLAIN));
 }
 
 /* ---- Bytes ---- */
@@ -191,7 +192,7 @@ static int64_t read_file(void *context, int file, void *data, size_t size, uint6
                          hail_reason reason)
 {
     struct sim *sim = context;
-    int result = call_begin(sim, false);
+    int result = call_begin(sim, CALL_PLAIN);
     size_t unit = result == 0 ? transfer_unit(sim, file, data, size, offset) : 0;
     if (unit == 0)
         return call_end(sim, result != 0 ? result : -EINVAL);
@@ -212,7 +213,7 @@ static int64_t write_file(void *context, int file, const void *data, size_t size
                           hail_reason reason)
 {
     struct sim *sim = context;
-    int result = call_begin(sim, true);
+    int result = call_begin(sim, CALL_NEEDS_SPACE);
     if (!sim_is_alive(sim))
         return result;
     const struct descriptor *descriptor = descriptor_of(sim, file);
@@ -240,13 +241,18 @@ static int64_t write_file(void *context, int file, const void *data, size_t size
 static int sync_file(void *context, int file, hail_reason reason)
 {
     struct sim *sim = context;
-    int result = call_begin(sim, true);
+    int result = call_begin(sim, CALL_SYNC);
     if (!sim_is_alive(sim))
         return result;
     const struct descriptor *descriptor = descriptor_of(sim, file);
     call_record(sim, descriptor->path, (struct sim_event){.action = SIM_SYNC, .reason = reason});
+    /*
+     * A block that the kernel loses and then serves in its old state, before anyone has been told,
+     * would deceive any engine. So the database's lost pages stay until the machine restarts.
+     */
     if (result != 0)
-        disk_fail_sync(&sim->disk, descriptor->inode);
+        disk_fail_sync(&sim->disk, descriptor->inode,
+                       file_kind_of(descriptor->path) == HAIL_FILE_JOURNAL);
     else if (!skips_sync(sim, descriptor->path, reason))
         disk_sync(&sim->disk, descriptor->inode);
     return (int)call_end(sim, result);
@@ -261,7 +267,7 @@ static void set_size(struct sim *sim, int file, uint64_t size_bytes)
 
 static int resize_file(void *context, int file, uint64_t size_bytes)
 {
-    int result = call_begin(context, false);
+    int result = call_begin(context, CALL_PLAIN);
     if (result == 0)
         set_size(context, file, size_bytes);
     return (int)call_end(context, result);
@@ -270,9 +276,13 @@ static int resize_file(void *context, int file, uint64_t size_bytes)
 static int allocate_file(void *context, int file, uint64_t offset, uint64_t size_bytes)
 {
     struct sim *sim = context;
-    int result = call_begin(sim, true);
+    int result = call_begin(sim, CALL_NEEDS_SPACE);
     if (result == 0 && sim->settings.no_fallocate)
         result = -EOPNOTSUPP;
+    if (result == 0 && sim->database_space_bytes > 0 &&
+        file_kind_of(descriptor_of(sim, file)->path) == HAIL_FILE_DATABASE &&
+        offset + size_bytes > sim->database_space_bytes)
+        result = -ENOSPC;
     if (result == 0 && offset + size_bytes > descriptor_of(sim, file)->inode->cached.size_bytes)
         set_size(sim, file, offset + size_bytes);
     return (int)call_end(sim, result);
@@ -283,7 +293,7 @@ static int allocate_file(void *context, int file, uint64_t offset, uint64_t size
 static int resolve_path(void *context, const char *path, char *resolved)
 {
     struct sim *sim = context;
-    int result = call_begin(sim, false);
+    int result = call_begin(sim, CALL_PLAIN);
     if (result == 0 && !is_directory(path, strlen(path)) && disk_find(&sim->disk, path) == NULL)
         result = -ENOENT;
     if (result == 0)
@@ -294,7 +304,7 @@ static int resolve_path(void *context, const char *path, char *resolved)
 static int rename_file(void *context, const char *from, const char *to)
 {
     struct sim *sim = context;
-    int result = call_begin(sim, true);
+    int result = call_begin(sim, CALL_NEEDS_SPACE);
     if (result == 0)
         result = disk_find(&sim->disk, from) == NULL ? -ENOENT : check_new_name(sim, to);
     if (result == 0)
@@ -306,7 +316,7 @@ static int rename_file(void *context, const char *from, const char *to)
 static int remove_file(void *context, const char *path)
 {
     struct sim *sim = context;
-    int result = call_begin(sim, false);
+    int result = call_begin(sim, CALL_PLAIN);
     if (result == 0 && disk_find(&sim->disk, path) == NULL)
         result = -ENOENT;
     if (result == 0)
@@ -318,7 +328,7 @@ static int remove_file(void *context, const char *path)
 static int sync_directory(void *context, const char *path, hail_reason reason)
 {
     struct sim *sim = context;
-    int result = call_begin(sim, false);
+    int result = call_begin(sim, CALL_PLAIN);
     if (result == 0 && !is_directory(path, strlen(path)))
         result = -ENOENT;
     if (result != 0)

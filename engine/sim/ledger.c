@@ -1,6 +1,6 @@
 #include "engine/sim/ledger.h"
 
-#include "engine/base/error.h"
+#include "engine/os/error.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -162,7 +162,7 @@ int ledger_read_back(const struct ledger *ledger, int process, int key, hail_db 
 }
 
 struct contents {
-    uint32_t *versions; /* of each key of each process */
+    uint32_t *versions; /* of each key of each process; NULL if they are not wanted */
     int64_t balances[LEDGER_ACCOUNTS];
 };
 
@@ -186,25 +186,38 @@ static bool take_entry(const struct ledger *ledger, hail_bytes key, hail_bytes v
         compare_bytes(key, spell_key(ledger, process, number, &text)) != 0 ||
         compare_bytes(value, spell_value(ledger, number, version, &text)) != 0)
         return false;
-    contents->versions[process * ledger->keys_per_process + number] = version;
+    if (contents->versions != NULL)
+        contents->versions[process * ledger->keys_per_process + number] = version;
     return true;
+}
+
+static int take_entries(const struct ledger *ledger, hail_db *db, struct contents *contents,
+                        bool *known)
+{
+    hail_cursor *cursor = NULL;
+    hail_bytes key, value;
+    int result = HAIL_OK;
+    TRY(hail_cursor_open(db, &cursor));
+    while (*known && (result = hail_cursor_next(cursor, &key, &value)) == HAIL_OK)
+        *known = take_entry(ledger, key, value, contents);
+    hail_cursor_close(cursor);
+    return result == HAIL_ENOTFOUND ? HAIL_OK : result;
+}
+
+int ledger_scan(const struct ledger *ledger, hail_db *db, bool *right)
+{
+    *right = true;
+    return take_entries(ledger, db, &(struct contents){0}, right);
 }
 
 static enum scenario_verdict read_contents(const struct ledger *ledger, hail_db *db,
                                            struct contents *contents, hail_error *complaint)
 {
-    hail_cursor *cursor = NULL;
-    hail_bytes key, value;
     bool known = true;
-    int result = hail_cursor_open(db, &cursor);
-    if (result == HAIL_OK) {
-        while (known && (result = hail_cursor_next(cursor, &key, &value)) == HAIL_OK)
-            known = take_entry(ledger, key, value, contents);
-        hail_cursor_close(cursor);
-    }
+    int result = take_entries(ledger, db, contents, &known);
     if (!known)
         return COMPLAIN(complaint, SCENARIO_INCONSISTENT, "it holds an entry that nobody wrote");
-    if (result != HAIL_ENOTFOUND)
+    if (result != HAIL_OK)
         return COMPLAIN(complaint, SCENARIO_DAMAGED, "%s", hail_message(db));
     return SCENARIO_KEPT_PROMISES;
 }

@@ -65,6 +65,9 @@ void ledger_promise(struct ledger *ledger, const struct progress *durable);
 /* Reads one of the process's keys, and tells whether it holds what the process last wrote. */
 int ledger_read_back(const struct ledger *ledger, int process, int key, hail_db *db, bool *right);
 
+/* Reads every entry while the processes are at work: each must be one that somebody wrote. */
+int ledger_scan(const struct ledger *ledger, hail_db *db, bool *right);
+
 /*
  * Finds how far each process got in this database, which must be at least as far as `promised`.
  * `complaint` explains any other verdict than SCENARIO_KEPT_PROMISES.

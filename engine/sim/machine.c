@@ -12,11 +12,15 @@ struct sim *sim_new(const struct sim_settings *settings)
     sim->dice.seed = settings->seed;
     sim->disk.dice.seed = dice_next(&sim->dice);
     sim->now_ns = 1000 * NS_PER_MS;
-    sim->current = &sim->host;
+    sim->threads[0].process = &sim->host;
+    sim->thread_count = 1;
+    sim->current = &sim->threads[0];
     sim->system.context = sim;
     files_install(&sim->system);
     segments_install(&sim->system);
     processes_install(&sim->system);
+    memory_install(&sim->system);
+    steps_watch(sim);
     return sim;
 }
 
@@ -25,11 +29,14 @@ void sim_free(struct sim *sim)
     sim_crash(sim, SIM_KILL_ALL);
     segments_free_unused(sim);
     processes_free(sim);
+    memory_free_all(sim, &sim->host);
+    steps_forget(sim);
     disk_free(&sim->disk);
     free(sim->descriptors.items);
     free(sim->locks.items);
     free(sim->segments.items);
     free(sim->attachments.items);
+    free(sim->allocations.items);
     free(sim);
 }
 
@@ -45,9 +52,32 @@ uint64_t sim_calls(const struct sim *sim)
 
 void sim_arm(struct sim *sim, enum sim_fault fault, uint64_t nth_call)
 {
+    sim_arm_for(sim, SIM_ANY_PROCESS, fault, nth_call);
+}
+
+void sim_arm_for(struct sim *sim, int process, enum sim_fault fault, uint64_t nth_call)
+{
+    sim->target = process;
+    sim->sequel = SIM_NO_FAULT;
     sim->fault = fault;
     sim->fault_call = sim->calls + nth_call;
     sim->struck = false;
+}
+
+void sim_arm_sequel(struct sim *sim, enum sim_fault fault, uint64_t nth_call)
+{
+    sim->sequel = fault;
+    sim->sequel_calls = nth_call;
+}
+
+void sim_limit_database(struct sim *sim, uint64_t size_bytes)
+{
+    sim->database_space_bytes = size_bytes;
+}
+
+bool sim_was_killed(const struct sim *sim, int process)
+{
+    return sim->processes[process].was_killed;
 }
 
 bool sim_fault_has_struck(const struct sim *sim)
@@ -57,7 +87,7 @@ bool sim_fault_has_struck(const struct sim *sim)
 
 void sim_disarm(struct sim *sim)
 {
-    sim->fault = SIM_NO_FAULT;
+    sim->fault = sim->sequel = SIM_NO_FAULT;
 }
 
 void sim_crash(struct sim *sim, enum sim_fault fault)
@@ -73,7 +103,9 @@ void sim_restart(struct sim *sim)
 {
     sim_disarm(sim);
     segments_free_unused(sim);
+    disk_evict_some_lost_pages(&sim->disk);
     sim->host.dead = false;
+    memset(sim->visits, 0, sizeof sim->visits);
 }
 
 const struct sim_event *sim_log(const struct sim *sim, size_t *count)

@@ -1,8 +1,10 @@
 /*
- * The simulated machine's processes and clock. Time stands still while a process runs; when it
- * sleeps, the clock jumps to whichever process wakes first.
+ * The simulated machine's processes, threads and clock. Time stands still while a thread runs; when
+ * it sleeps, the clock jumps to whichever thread wakes first.
  */
 #include "engine/sim/machine.h"
+
+#include <errno.h>
 
 enum {
     STACK_BYTES = 256 * 1024,
@@ -11,124 +13,205 @@ enum {
 };
 
 #define UNIX_TIME_AT_BOOT_NS INT64_C(1700000000000000000)
+#define NEVER UINT64_MAX
 
 bool sim_is_alive(const struct sim *sim)
 {
-    return !sim->current->dead;
+    return !sim->current->process->dead;
 }
 
-void process_kill(struct sim *sim, struct process *process)
+static struct thread *host_thread(struct sim *sim)
 {
-    process->dead = true;
-    files_close_all(sim, process);
-    segments_detach_all(sim, process);
+    return &sim->threads[0];
 }
 
-/* The living go first, so that no ghost can disturb them. NULL when all have finished. */
-static struct process *next_to_wake(struct sim *sim)
+/* The host never finishes, so there is always one. */
+static struct thread *next_to_wake(struct sim *sim)
 {
-    struct process *next = NULL;
-    for (int i = 0; i < sim->process_count; i++) {
-        struct process *process = &sim->processes[i];
-        if (!process->finished &&
-            (next == NULL ||
-             (process->dead == next->dead ? process->wakes_ns < next->wakes_ns : next->dead)))
-            next = process;
+    struct thread *next = host_thread(sim);
+    for (int i = 1; i < sim->thread_count; i++) {
+        if (!sim->threads[i].finished && sim->threads[i].wakes_ns < next->wakes_ns)
+            next = &sim->threads[i];
     }
     return next;
 }
 
-static void switch_context(struct process *from, struct process *to)
+static void run_next(struct sim *sim)
 {
-    if (swapcontext(&from->context, &to->context) != 0)
+    struct thread *self = sim->current;
+    struct thread *next = next_to_wake(sim);
+    if (next->wakes_ns == NEVER)
+        abort(); /* every wait has a time limit, but for the host's and a join */
+    sim->now_ns = max_u64(sim->now_ns, next->wakes_ns);
+    sim->current = next;
+    if (next != self && swapcontext(&self->context, &next->context) != 0)
         abort();
+}
+
+static void sleep_until(struct sim *sim, const void *word, uint64_t wakes_ns)
+{
+    struct thread *self = sim->current;
+    self->awaited_word = word;
+    self->wakes_ns = wakes_ns;
+    run_next(sim);
+    self->awaited_word = NULL;
 }
 
 void sim_sleep(struct sim *sim, uint64_t duration_ns)
 {
-    struct process *self = sim->current;
-    self->wakes_ns = sim->now_ns + duration_ns;
-    if (self == &sim->host || next_to_wake(sim) == self)
-        sim->now_ns = self->wakes_ns;
-    else
-        switch_context(self, &sim->host);
-}
-
-void process_await(struct sim *sim, const void *word, uint64_t timeout_ns)
-{
-    struct process *self = sim->current;
-    if (++sim->idle_waits == IDLE_WAITS_OF_A_HANG) {
-        sim->hung = true;
-        sim_crash(sim, SIM_KILL_ALL);
-    } else if (sim->idle_waits > 2 * IDLE_WAITS_OF_A_HANG) {
-        /* Not even failing calls end its wait, so it can only be abandoned. */
-        if (self == &sim->host)
-            abort();
-        self->finished = true;
-    }
-    self->awaited_word = word;
-    sim_sleep(sim, timeout_ns);
-    self->awaited_word = NULL;
+    sleep_until(sim, NULL, sim->now_ns + duration_ns);
 }
 
 void processes_wake(struct sim *sim, const void *word)
 {
-    for (int i = 0; i < sim->process_count; i++) {
-        if (sim->processes[i].awaited_word == word)
-            sim->processes[i].wakes_ns = sim->now_ns + dice_below(&sim->dice, YIELD_NS);
+    for (int i = 0; i < sim->thread_count; i++) {
+        if (sim->threads[i].awaited_word == word)
+            sim->threads[i].wakes_ns = sim->now_ns + dice_below(&sim->dice, YIELD_NS);
     }
 }
 
-/* makecontext() passes only ints, so the machine's address comes in two halves. */
-static void enter_process(unsigned high, unsigned low)
+static void finish_thread(struct sim *sim, struct thread *thread)
 {
-    struct sim *sim = (struct sim *)(uintptr_t)((uint64_t)high << 32 | low);
-    sim->body(sim->body_context, (int)(sim->current - sim->processes));
-    sim->current->finished = true;
+    thread->finished = true;
+    processes_wake(sim, thread);
 }
 
-static void start_process(struct sim *sim, struct process *process)
+/* Its threads never run again. The host's own goes on as a ghost, to free what it holds. */
+void process_kill(struct sim *sim, struct process *process)
 {
-    if (process->stack == NULL)
-        process->stack = must_have(malloc(STACK_BYTES));
-    process->finished = false;
-    process->dead = false;
-    process->awaited_word = NULL;
-    process->wakes_ns = sim->now_ns + dice_below(&sim->dice, YIELD_NS);
-    if (getcontext(&process->context) != 0)
+    process->dead = true;
+    for (int i = 1; i < sim->thread_count; i++) {
+        if (sim->threads[i].process == process && !sim->threads[i].finished)
+            finish_thread(sim, &sim->threads[i]);
+    }
+    files_close_all(sim, process);
+    segments_detach_all(sim, process);
+    if (process != &sim->host)
+        memory_free_all(sim, process);
+}
+
+void processes_give_up(struct sim *sim)
+{
+    if (sim->hung && sim->current == host_thread(sim))
+        abort(); /* not even failing calls end its loop */
+    sim->hung = true;
+    sim->idle_waits = sim->effort = 0;
+    sim_crash(sim, SIM_KILL_ALL);
+    sim_sleep(sim, 0);
+}
+
+void process_await(struct sim *sim, const void *word, uint64_t timeout_ns)
+{
+    if (++sim->idle_waits == IDLE_WAITS_OF_A_HANG)
+        processes_give_up(sim);
+    sleep_until(sim, word, sim->now_ns + timeout_ns);
+}
+
+/* makecontext() passes only ints, so the machine's address comes in two halves. */
+static void enter_thread(unsigned high, unsigned low)
+{
+    struct sim *sim = (struct sim *)(uintptr_t)((uint64_t)high << 32 | low);
+    struct thread *self = sim->current;
+    self->body(self->argument);
+    finish_thread(sim, self);
+    run_next(sim);
+}
+
+__attribute__((noinline)) static void prepare_context(struct sim *sim, struct thread *thread)
+{
+    if (getcontext(&thread->context) != 0)
         abort();
-    process->context.uc_stack = (stack_t){.ss_sp = process->stack, .ss_size = STACK_BYTES};
-    process->context.uc_link = &sim->host.context;
+    thread->context.uc_stack = (stack_t){.ss_sp = thread->stack, .ss_size = STACK_BYTES};
     uint64_t address = (uintptr_t)sim;
-    makecontext(&process->context, (void (*)(void))enter_process, 2, (unsigned)(address >> 32),
+    makecontext(&thread->context, (void (*)(void))enter_thread, 2, (unsigned)(address >> 32),
                 (unsigned)address);
+}
+
+/* NULL if there are too many. A stack is never reused: its last thread may have died in a call. */
+static struct thread *start_thread(struct sim *sim, struct process *process,
+                                   void (*body)(void *argument), void *argument)
+{
+    int index = 1;
+    while (index < sim->thread_count && sim->threads[index].process != NULL)
+        index++;
+    if (index == MAX_THREADS)
+        return NULL;
+    sim->thread_count = (int)max_u64((uint64_t)sim->thread_count, (uint64_t)index + 1);
+    struct thread *thread = &sim->threads[index];
+    *thread = (struct thread){.stack = must_have(malloc(STACK_BYTES)),
+                              .process = process,
+                              .body = body,
+                              .argument = argument,
+                              .wakes_ns = sim->now_ns + dice_below(&sim->dice, YIELD_NS)};
+    prepare_context(sim, thread);
+    return thread;
+}
+
+static void release_thread(struct thread *thread)
+{
+    free(thread->stack);
+    *thread = (struct thread){.finished = true};
+}
+
+static void await_finish(struct sim *sim, struct thread *thread)
+{
+    while (!thread->finished)
+        sleep_until(sim, thread, NEVER);
+}
+
+static void run_process(void *machine)
+{
+    struct sim *sim = machine;
+    struct process *process = sim->current->process;
+    sim->body(sim->body_context, (int)(process - sim->processes));
+    process_kill(sim, process); /* as exit() would, with whatever it has left open */
 }
 
 bool sim_run(struct sim *sim, int count, sim_process_body *body, void *context)
 {
+    struct thread *mains[SIM_MAX_PROCESSES];
     if (count > SIM_MAX_PROCESSES)
         abort();
     sim->process_count = count;
     sim->body = body;
     sim->body_context = context;
-    sim->idle_waits = 0;
+    sim->idle_waits = sim->effort = 0;
     sim->hung = false;
-    for (int i = 0; i < count; i++)
-        start_process(sim, &sim->processes[i]);
-
-    for (struct process *next; (next = next_to_wake(sim)) != NULL;) {
-        sim->now_ns = max_u64(sim->now_ns, next->wakes_ns);
-        sim->current = next;
-        switch_context(&sim->host, next);
+    memset(sim->visits, 0, sizeof sim->visits);
+    for (int i = 0; i < count; i++) {
+        sim->processes[i] = (struct process){0};
+        mains[i] = must_have(start_thread(sim, &sim->processes[i], run_process, sim));
     }
-    sim->current = &sim->host;
+    for (int i = 0; i < count; i++)
+        await_finish(sim, mains[i]);
+    for (int i = 1; i < sim->thread_count; i++) {
+        if (sim->threads[i].process != &sim->host)
+            release_thread(&sim->threads[i]);
+    }
+    sim->process_count = 0;
     return !sim->hung;
 }
 
 void processes_free(struct sim *sim)
 {
-    for (int i = 0; i < SIM_MAX_PROCESSES; i++)
-        free(sim->processes[i].stack);
+    for (int i = 1; i < sim->thread_count; i++)
+        release_thread(&sim->threads[i]);
+}
+
+static int thread_start(void *context, void (*body)(void *argument), void *argument, void **thread)
+{
+    struct sim *sim = context;
+    if (!sim_is_alive(sim))
+        return -EIO;
+    *thread = start_thread(sim, sim->current->process, body, argument);
+    return *thread != NULL ? 0 : -EAGAIN;
+}
+
+static int thread_join(void *context, void *thread)
+{
+    await_finish(context, thread);
+    release_thread(thread);
+    return 0;
 }
 
 static uint64_t monotonic_ns(void *context)
@@ -170,4 +253,6 @@ void processes_install(struct hail_system *system)
     system->wait = wait_on_word;
     system->wake_all = wake_all;
     system->yield = yield;
+    system->thread_start = thread_start;
+    system->thread_join = thread_join;
 }

@@ -8,6 +8,7 @@ enum {
     CALLS_OF_A_CREATION = 80,
     CALLS_OF_A_RECOVERY = 64, /* of a short one: the draw doubles this a few times */
     DISTURBED_PERCENT = 35,
+    SEQUEL_PERCENT = 50,
 };
 
 bool trial_complain(struct crash_trial *trial, enum scenario_verdict verdict, const char *format,
@@ -90,7 +91,8 @@ static void prepare_round(struct crash_trial *trial, bool faulty)
     if (faulty && trial->options.journal == HAIL_JOURNAL_NOBEFORE)
         make_early_backup(trial);
     trial->faulty = faulty;
-    trial->finished = 0;
+    trial->finished = trial->finished_after_fault = 0;
+    memset(trial->may_be_changing, 0, sizeof trial->may_be_changing);
     trial->backup_begun = trial->backup_done = false;
     trial->delete_percent = delete_percents[dice_below(&trial->dice, 3)];
 }
@@ -127,7 +129,12 @@ static void work_until_fault(struct crash_trial *trial)
 
     report->fault_call = scenario->fault_call > 0 ? scenario->fault_call : drawn_call;
     sim_arm(trial->sim, fault, report->fault_call);
-    if (!sim_run(trial->sim, scenario->processes, trial_work, trial))
+    bool kills_one = fault == SIM_KILL_ONE || fault == SIM_UNHEARD_ERROR;
+    if (kills_one && scenario->sequels && dice_percent(&trial->dice, SEQUEL_PERCENT))
+        sim_arm_sequel(
+            trial->sim, dice_percent(&trial->dice, 70) ? SIM_POWER_CUT : SIM_KILL_ONE,
+            1 + dice_below(&trial->dice, CALLS_OF_A_RECOVERY << dice_below(&trial->dice, 4)));
+    if (!sim_run(trial->sim, scenario->processes + scenario->watcher, trial_work, trial))
         trial_complain(trial, SCENARIO_MISBEHAVED, "the processes hung");
     if (sim_region_count(trial->sim) != 0)
         trial_complain(trial, SCENARIO_MISBEHAVED, "shared memory outlived its last user");
@@ -135,6 +142,7 @@ static void work_until_fault(struct crash_trial *trial)
         report->calls_per_round = sim_calls(trial->sim) - calls_before;
     report->struck = sim_fault_has_struck(trial->sim);
     report->faults += report->struck;
+    report->deaths_outlived += kills_one && trial->finished_after_fault > 0;
     tally_promises(trial);
     restart(trial, fault);
 }
@@ -156,7 +164,9 @@ static void disturb_recovery(struct crash_trial *trial, const char *backup)
     while (trial->scenario->disturb_recoveries && dice_percent(&trial->dice, DISTURBED_PERCENT)) {
         enum sim_fault fault =
             dice_percent(&trial->dice, 50) ? trial->scenario->fault : SIM_POWER_CUT;
-        uint64_t calls = (uint64_t)CALLS_OF_A_RECOVERY << dice_below(&trial->dice, 3);
+        uint64_t calls =
+            (uint64_t)CALLS_OF_A_RECOVERY
+            << dice_below(&trial->dice, 3 + (trial->scenario->machine.switching != SIM_AT_CALLS));
         hail_db *db = NULL;
         sim_arm(trial->sim, fault, 1 + dice_below(&trial->dice, calls));
         if (attempt_recovery(trial, backup, &db, NULL) == HAIL_OK && db != NULL)
@@ -299,7 +309,7 @@ bool scenario_run(const struct scenario *scenario, struct scenario_report *repor
                                 .options = scenario->options,
                                 .dice = {.seed = scenario->machine.seed, .throws = UINT32_MAX}};
     trial.options.create = true;
-    trial.options.manual_tick = true;
+    trial.options.manual_tick = !scenario->helpers;
     trial.options.system = sim_system(trial.sim);
     ledger_init(&trial.ledger, scenario);
 

@@ -18,6 +18,8 @@ struct scenario {
     hail_options options; /* set journal, sync_commit, sync_io and full_block_writes here */
 
     int processes;
+    bool helpers; /* each has its helper thread, as by default; otherwise they call hail_tick() */
+    bool watcher; /* one more process reads meanwhile, through a read-only handle */
     int updates_per_process; /* in each round; a transaction counts as one */
     int keys_per_process;
     int transaction_percent;
@@ -25,8 +27,9 @@ struct scenario {
 
     int rounds; /* that have a fault */
     enum sim_fault fault;
-    uint64_t fault_call;     /* which call of the round it strikes, from 1; 0 draws one */
+    uint64_t fault_call;     /* which moment of the round it strikes, from 1; 0 draws one */
     bool from_creation;      /* no first round, so the fault may strike the creation */
+    bool sequels;            /* a death is often followed by another, or by a power cut */
     bool disturb_recoveries; /* faults strike some recoveries too */
 };
 
@@ -53,7 +56,8 @@ struct scenario_report {
     uint64_t recovery_faults; /* that struck a recovery */
     uint64_t recoveries;
     uint64_t torn_blocks_mended;
-    uint64_t refusals; /* of hail_open() */
+    uint64_t refusals;        /* of hail_open() */
+    uint64_t deaths_outlived; /* after which another process went on to its end */
 
     /* Of the last round. */
     uint64_t calls_per_round; /* in the undisturbed round; others differ a little */

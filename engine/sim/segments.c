@@ -31,7 +31,7 @@ static int segment_create(void *context, size_t size, const struct hail_access *
         LIST_ADD(&sim->segments, (struct segment){0});
     sim->segments.items[index] = (struct segment){*memory, size};
     *id = (int)index;
-    struct attachment attachment = {*id, sim->current};
+    struct attachment attachment = {*id, sim->current->process};
     LIST_ADD(&sim->attachments, attachment);
     return 0;
 }
@@ -46,7 +46,7 @@ static int segment_attach(void *context, int id, bool writable, void **memory, s
         return -EINVAL;
     *memory = sim->segments.items[id].memory;
     *size = sim->segments.items[id].size;
-    struct attachment attachment = {id, sim->current};
+    struct attachment attachment = {id, sim->current->process};
     LIST_ADD(&sim->attachments, attachment);
     return 0;
 }
@@ -56,7 +56,7 @@ static int segment_detach(void *context, void *memory)
     struct sim *sim = context;
     for (size_t i = 0; i < sim->attachments.count; i++) {
         const struct attachment *attachment = &sim->attachments.items[i];
-        if (attachment->owner == sim->current &&
+        if (attachment->owner == sim->current->process &&
             sim->segments.items[attachment->segment].memory == memory) {
             LIST_REMOVE(&sim->attachments, i);
             return 0;

@@ -67,5 +67,9 @@ struct scenario scenario_varied(uint64_t seed)
     scenario.rounds = 10;
     scenario.from_creation = dice_percent(&dice, 10);
     scenario.disturb_recoveries = true;
+    scenario.sequels = true;
+    scenario.machine.switching = dice_percent(&dice, 90) ? SIM_AT_SOME_STEPS : SIM_AT_CALLS;
+    scenario.helpers = dice_percent(&dice, 75);
+    scenario.watcher = dice_percent(&dice, 25);
     return scenario;
 }

@@ -8,7 +8,7 @@
 #ifndef HAIL_SIM_H
 #define HAIL_SIM_H
 
-#include "engine/system.h"
+#include "engine/os/system.h"
 
 /* The machine has these two directories, and only absolute paths. */
 #define SIM_DIRECTORY "/db"
@@ -18,6 +18,7 @@ enum {
     SIM_SECTOR_BYTES = 512, /* the disk writes one whole, or not at all */
     SIM_PATH_BYTES = 96,
     SIM_MAX_PROCESSES = 16,
+    SIM_ANY_PROCESS = -2,
 };
 
 /* Syncs that report success and do nothing: they show that a check can fail. */
@@ -29,8 +30,19 @@ enum sim_sabotage {
     SIM_SKIP_COMMIT_SYNCS = 16, /* only those that a commit waits for */
 };
 
+/*
+ * A moment is a point at which other threads may run and a fault may strike. Every file call is
+ * one. An engine built with HAIL_CHECKED also reports each of its steps on shared memory.
+ */
+enum sim_switching {
+    SIM_AT_CALLS,
+    SIM_AT_SOME_STEPS, /* chosen by the seed, and most often where the engine seldom goes */
+    SIM_AT_EVERY_STEP, /* the others run at some, but a fault can strike at any */
+};
+
 struct sim_settings {
     uint64_t seed;
+    enum sim_switching switching;
     uint32_t direct_alignment_bytes; /* 0: 512. A misaligned direct call fails with EINVAL */
     uint32_t fs_block_bytes;         /* 0: 4096 */
     bool no_fallocate;
@@ -40,12 +52,13 @@ struct sim_settings {
 
 enum sim_fault {
     SIM_NO_FAULT,
-    SIM_POWER_CUT,   /* every process stops, and what was not synced is kept, dropped or torn */
-    SIM_KILL_ONE,    /* the caller dies; the page cache and the other processes live on */
-    SIM_KILL_ALL,    /* the page cache lives on */
-    SIM_IO_ERROR,    /* one EIO. A failed write is partly done; a failed sync loses data */
-    SIM_DISK_FULL,   /* ENOSPC for whatever needs space, until sim_restart() or sim_disarm() */
-    SIM_SHORT_CALLS, /* reads and writes move only a part, or meet EINTR, until the same */
+    SIM_POWER_CUT,     /* every process stops, and what was not synced is kept, dropped or torn */
+    SIM_KILL_ONE,      /* the caller's process dies; the page cache and the others live on */
+    SIM_KILL_ALL,      /* the page cache lives on */
+    SIM_IO_ERROR,      /* one EIO. A failed write is partly done; a failed sync loses data */
+    SIM_DISK_FULL,     /* ENOSPC for whatever needs space, until sim_restart() or sim_disarm() */
+    SIM_SHORT_CALLS,   /* reads and writes move only a part, or meet EINTR, until the same */
+    SIM_UNHEARD_ERROR, /* the next sync fails, and its process dies before it can tell anyone */
 };
 
 enum sim_action {
@@ -87,18 +100,27 @@ struct sim;
 struct sim *sim_new(const struct sim_settings *settings);
 void sim_free(struct sim *sim);
 
-/* For hail_options.system, which also needs manual_tick. */
+/* For hail_options.system. Helper threads run on the machine too. */
 const struct hail_system *sim_system(struct sim *sim);
 
 /* ---- Faults ---- */
 
-/* File calls made so far. */
+/* The moments so far. */
 uint64_t sim_calls(const struct sim *sim);
 
-/* The fault strikes at the nth file call from now, counting from 1. One is armed at a time. */
+/* The fault strikes at the nth moment from now, counting from 1. One is armed at a time. */
 void sim_arm(struct sim *sim, enum sim_fault fault, uint64_t nth_call);
+/* The same, counting only the moments of one process of sim_run(). */
+void sim_arm_for(struct sim *sim, int process, enum sim_fault fault, uint64_t nth_call);
+/* Once the armed fault has struck, this one takes its place. */
+void sim_arm_sequel(struct sim *sim, enum sim_fault fault, uint64_t nth_call);
+/* Whether a fault has killed this process of the latest sim_run(), and it alone. */
+bool sim_was_killed(const struct sim *sim, int process);
 bool sim_fault_has_struck(const struct sim *sim);
 void sim_disarm(struct sim *sim);
+
+/* No database file can be allocated beyond this size, as on a small disk. 0 lifts the limit. */
+void sim_limit_database(struct sim *sim, uint64_t size_bytes);
 
 /* Strikes now with SIM_POWER_CUT or SIM_KILL_ALL. */
 void sim_crash(struct sim *sim, enum sim_fault fault);
@@ -112,12 +134,12 @@ typedef void sim_process_body(void *context, int process);
 
 /*
  * Runs `count` processes to their ends. Each I/O takes a random time, during which the others run.
- * A process that has died goes on afterwards as a ghost, whose calls all fail, only to free its
- * memory. False if they hung.
+ * A process that dies stops where it is, and the engine's memory in it is freed. False if they
+ * hung.
  */
 bool sim_run(struct sim *sim, int count, sim_process_body *body, void *context);
 
-/* False for a ghost: whatever the engine tells it was never acknowledged. */
+/* The caller outside sim_run() outlives its death as a ghost, whose calls all fail. */
 bool sim_is_alive(const struct sim *sim);
 
 /* Lets time pass, and the other processes run. */
@@ -130,6 +152,9 @@ const struct sim_event *sim_log(const struct sim *sim, size_t *count);
 
 /* The path of each file in turn, then NULL. */
 const char *sim_file_path(const struct sim *sim, size_t index);
+
+/* The most private memory that the engine has had at once, in all processes. */
+size_t sim_peak_memory_bytes(const struct sim *sim);
 
 /* Shared regions that some living process has attached. */
 size_t sim_region_count(const struct sim *sim);

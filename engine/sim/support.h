@@ -2,8 +2,8 @@
 #ifndef HAIL_SIM_SUPPORT_H
 #define HAIL_SIM_SUPPORT_H
 
-#include "engine/base/bytes.h"
-#include "engine/base/checksum.h"
+#include "engine/os/bytes.h"
+#include "engine/os/checksum.h"
 
 #include <stdlib.h>
 

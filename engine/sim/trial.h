@@ -20,6 +20,8 @@ struct crash_trial {
     int delete_percent;
     bool faulty;  /* a fault is armed */
     int finished; /* processes that did all their work and closed without an error */
+    int finished_after_fault;
+    bool may_be_changing[SIM_MAX_PROCESSES]; /* it is in a call that changes the tree */
     bool backup_begun;
     bool backup_done;
     struct progress before_backup;

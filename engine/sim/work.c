@@ -1,13 +1,14 @@
 /* What the processes of the crash scenario do: seeded updates, with chores in between. */
 #include "engine/sim/trial.h"
 
-#include "engine/base/error.h"
+#include "engine/os/error.h"
 
 enum {
     MAX_THINKING_NS = 100000,
     TICK_PERCENT = 30,
     READ_PERCENT = 20,
-    RUN_PERCENT = 70
+    RUN_PERCENT = 70,
+    WATCHER_SCANS = 3,
 };
 
 struct actor {
@@ -17,13 +18,14 @@ struct actor {
     hail_error error;
     struct update update;
     int last_key;
+    bool has_reacted;
 };
 
-/* Only what a living process hears from a journaled database is a promise. */
+/* Only what a journaled database says is a promise. */
 static void promise(struct actor *actor, const struct progress *durable)
 {
     struct crash_trial *trial = actor->trial;
-    if (sim_is_alive(trial->sim) && trial->options.journal != HAIL_JOURNAL_OFF)
+    if (trial->options.journal != HAIL_JOURNAL_OFF)
         ledger_promise(&trial->ledger, durable);
 }
 
@@ -90,10 +92,10 @@ static int make_update(struct actor *actor)
     struct progress earlier = updates_a_sync_would_cover(actor);
 
     ledger_issue(&trial->ledger, actor->process, &actor->update);
+    trial->may_be_changing[actor->process] = true;
     TRY(is_transaction ? hail_transact(actor->db, flags, perform, actor)
                        : perform(actor->db, actor));
-    if (!sim_is_alive(trial->sim))
-        return HAIL_EIO;
+    trial->may_be_changing[actor->process] = false;
     ledger_acknowledge(&trial->ledger, actor->process);
     if (is_transaction ? (flags & HAIL_NOSYNC) == 0 : trial->options.sync_commit) {
         promise(actor, &earlier);
@@ -108,7 +110,7 @@ static int read_back(struct actor *actor)
     int key = (int)dice_below(&trial->dice, trial->ledger.keys_per_process);
     bool right = true;
     TRY(ledger_read_back(&trial->ledger, actor->process, key, actor->db, &right));
-    if (!right && sim_is_alive(trial->sim))
+    if (!right)
         trial_complain(trial, SCENARIO_INCONSISTENT, "process %d misread its own key %d",
                        actor->process, key);
     return HAIL_OK;
@@ -130,7 +132,7 @@ static int back_up(struct actor *actor)
     trial->backup_begun = true;
     trial->before_backup = updates_a_sync_would_cover(actor);
     TRY(hail_backup(actor->db, TRIAL_LIVE_BACKUP));
-    trial->backup_done = sim_is_alive(trial->sim);
+    trial->backup_done = true;
     return HAIL_OK;
 }
 
@@ -148,6 +150,30 @@ static int close_database(struct actor *actor)
     return HAIL_OK;
 }
 
+static int reopen(struct actor *actor)
+{
+    TRY(close_database(actor));
+    return open_database(actor);
+}
+
+static int reorganise(struct actor *actor)
+{
+    actor->trial->may_be_changing[actor->process] = true;
+    TRY(hail_reorg(actor->db, NULL));
+    actor->trial->may_be_changing[actor->process] = false;
+    return HAIL_OK;
+}
+
+/* A newcomer takes the first free slot, which is often the dead process's. */
+static int react_to_death(struct actor *actor)
+{
+    struct crash_trial *trial = actor->trial;
+    if (actor->has_reacted || !trial->scenario->sequels || !sim_fault_has_struck(trial->sim))
+        return HAIL_OK;
+    actor->has_reacted = true;
+    return dice_percent(&trial->dice, 50) ? reopen(actor) : HAIL_OK;
+}
+
 static int do_chore(struct actor *actor)
 {
     switch (dice_below(&actor->trial->dice, 8)) {
@@ -155,12 +181,11 @@ static int do_chore(struct actor *actor)
     case 1:
         return hail_epoch(actor->db);
     case 2:
-        return hail_reorg(actor->db, NULL);
+        return reorganise(actor);
     case 3:
         return back_up(actor);
     case 4:
-        TRY(close_database(actor));
-        return open_database(actor);
+        return reopen(actor);
     default:
         return sync_everything(actor);
     }
@@ -172,12 +197,11 @@ static int act(struct actor *actor)
     TRY(open_database(actor));
     for (int i = 0; i < trial->scenario->updates_per_process; i++) {
         sim_sleep(trial->sim, dice_below(&trial->dice, MAX_THINKING_NS));
-        if (!sim_is_alive(trial->sim))
-            return HAIL_EIO;
+        TRY(react_to_death(actor));
         TRY(make_update(actor));
         if (dice_percent(&trial->dice, READ_PERCENT))
             TRY(read_back(actor));
-        if (dice_percent(&trial->dice, TICK_PERCENT))
+        if (!trial->scenario->helpers && dice_percent(&trial->dice, TICK_PERCENT))
             TRY(hail_tick(actor->db));
         if (dice_percent(&trial->dice, trial->scenario->chore_percent))
             TRY(do_chore(actor));
@@ -185,9 +209,39 @@ static int act(struct actor *actor)
     return close_database(actor);
 }
 
-static bool fault_explains(const struct crash_trial *trial, int result)
+/* The database may not be there yet, when the scenario begins with its creation. */
+static int watch(struct actor *actor)
 {
-    if (!trial->faulty || !sim_fault_has_struck(trial->sim))
+    struct crash_trial *trial = actor->trial;
+    hail_options options = trial->options;
+    options.read_only = true;
+    sim_sleep(trial->sim, dice_below(&trial->dice, 100 * (uint64_t)MAX_THINKING_NS));
+    int result = hail_open(SCENARIO_DATABASE, &options, &actor->db, &actor->error);
+    if (result != HAIL_OK)
+        return result == HAIL_ENOENT && trial->round <= 1 ? HAIL_OK : result;
+    for (int scan = 0; scan < WATCHER_SCANS; scan++) {
+        bool right = true;
+        TRY(ledger_scan(&trial->ledger, actor->db, &right));
+        if (!right)
+            trial_complain(trial, SCENARIO_INCONSISTENT, "the watcher read what nobody wrote");
+        sim_sleep(trial->sim, dice_below(&trial->dice, 300 * (uint64_t)MAX_THINKING_NS));
+    }
+    return close_database(actor);
+}
+
+/* The scenario knows which call each process is in, so it need not take the engine's word. */
+static bool is_falsely_accused(const struct crash_trial *trial, const char *message)
+{
+    for (int process = 0; process < trial->scenario->processes; process++) {
+        if (trial->may_be_changing[process] && sim_was_killed(trial->sim, process))
+            return false;
+    }
+    return strstr(message, "died while it was changing") != NULL;
+}
+
+static bool fault_explains(const struct crash_trial *trial, int result, const char *message)
+{
+    if (!trial->faulty || !sim_fault_has_struck(trial->sim) || is_falsely_accused(trial, message))
         return false;
     enum sim_fault fault = trial->scenario->fault;
     return (result == HAIL_ERECOVER && fault != SIM_SHORT_CALLS) ||
@@ -199,13 +253,16 @@ void trial_work(void *context, int process)
 {
     struct actor actor = {.trial = context, .process = process};
     struct crash_trial *trial = actor.trial;
-    int result = act(&actor);
-    if (result == HAIL_OK && sim_is_alive(trial->sim))
+    bool is_watcher = process == trial->scenario->processes;
+    int result = is_watcher ? watch(&actor) : act(&actor);
+    const char *message = actor.db != NULL ? hail_message(actor.db) : actor.error.message;
+    if (result == HAIL_OK && !is_watcher) {
         trial->finished++;
-    else if (sim_is_alive(trial->sim) && !fault_explains(trial, result))
+        trial->finished_after_fault += sim_fault_has_struck(trial->sim);
+    } else if (result != HAIL_OK && !fault_explains(trial, result, message)) {
         trial_complain(trial, SCENARIO_MISBEHAVED, "process %d was told: %s: %s", process,
-                       hail_strerror(result),
-                       actor.db != NULL ? hail_message(actor.db) : actor.error.message);
+                       hail_strerror(result), message);
+    }
     if (actor.db != NULL)
         (void)close_database(&actor);
 }

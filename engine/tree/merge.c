@@ -4,123 +4,98 @@
  */
 #include "engine/tree/merge.h"
 
+#include "engine/format/edit.h"
 #include "engine/pool/change.h"
-#include "engine/shared/gate.h"
-#include "engine/tree/edit.h"
-#include "engine/tree/find.h"
 #include "engine/tree/space.h"
-
-enum {
-    LEFT,
-    RIGHT,
-    PARENT,
-    FAMILY_SIZE
-};
-enum outcome {
-    UNCHANGED,
-    SHIFTED,
-    MERGED,
-    INTERRUPTED
-};
-
-struct family {
-    struct view views[FAMILY_SIZE];
-    struct node *copies[FAMILY_SIZE];
-    uint32_t index; /* of the parent's entry for the left node */
-};
 
 static struct record child_entry(hail_bytes key, const uint32_t *child)
 {
     return (struct record){RECORD_PUT, key, {child, sizeof *child}};
 }
 
-/* Copies the parent of the node for `key` at `level`. HAIL_ENOTFOUND if that is the root. */
-static int copy_parent(hail_db *db, hail_bytes key, uint32_t level, struct family *family)
+int family_find(struct tree *tree, hail_bytes key, uint32_t level, struct family *family)
 {
-    *family = (struct family){.copies = {scratch(db, SCRATCH_LEFT), scratch(db, SCRATCH_RIGHT),
-                                         scratch(db, SCRATCH_PARENT)}};
+    *family = (struct family){.copies = {tree->work.left, tree->work.right, tree->work.parent}};
     struct path_end end;
-    do {
-        TRY(tree_find(db, key, level + 1, HEAT_INNER, &end));
-        memcpy(family->copies[PARENT], end.view.block, db->block_bytes);
-    } while (!view_is_valid(&end.view));
+    TRY(tree_copy(tree, key, level + 1, family->copies[PARENT], &end));
     family->views[PARENT] = end.view;
     family->index = end.place.index;
     return HAIL_OK;
 }
 
 /* Appends entries of `right` while they leave `spare` bytes, and returns how many. */
-static uint32_t append_entries(hail_db *db, struct node *to, const struct node *right,
+static uint32_t append_entries(struct tree *tree, struct node *to, const struct node *right,
                                int64_t spare)
 {
-    uint8_t *key = scratch(db, SCRATCH_MOVING_KEY);
+    uint8_t *key = tree->work.moving_key;
     copy_bytes(key, node_low(right));
     uint32_t moved = 0;
-    for (; moved < right->count && node_room(to, db->block_bytes) > spare; moved++) {
+    for (; moved < right->count && node_room(to, tree->block_bytes) > spare; moved++) {
         struct record put = {RECORD_PUT, node_next_key(right, moved, key),
                              node_value(right, moved)};
-        if (!node_try_apply(db, to, &put))
+        if (!node_try_apply(&tree->editor, to, &put))
             break;
     }
     return moved;
 }
 
 /* Builds the new left node, and the new right one unless that would be empty. */
-static enum outcome build_children(hail_db *db, const struct family *family, bool may_shift)
+static enum packing build_children(struct tree *tree, const struct family *family, bool may_shift)
 {
     const struct node *left = family->copies[LEFT];
     const struct node *right = family->copies[RIGHT];
-    struct node *merged = scratch(db, SCRATCH_NEW_RIGHT);
+    struct node *merged = tree->work.new_right;
     struct slice both = whole_node(left);
     both.high = node_high(right);
     struct record left_link = child_entry(node_high(left), &left->link);
-    if (!node_copy(db, merged, both) ||
-        (left->block.level > 0 && !node_try_apply(db, merged, &left_link)))
+    if (!node_copy(&tree->editor, merged, both) ||
+        (left->block.level > 0 && !node_try_apply(&tree->editor, merged, &left_link)))
         return UNCHANGED;
     merged->link = right->link;
 
     /* A tenth is left free, or the next insert would undo the work. */
-    uint32_t moved = append_entries(db, merged, right, db->block_bytes / 10);
+    uint32_t moved = append_entries(tree, merged, right, tree->block_bytes / 10);
     if (moved == right->count)
         return MERGED;
     if (!may_shift || left->block.level > 0 || moved <= right->count / 16U)
         return UNCHANGED;
-    hail_bytes separator = node_key(right, moved - 1, scratch(db, SCRATCH_MOVING_KEY));
-    bool fits =
-        node_copy(db, scratch(db, SCRATCH_NEW_LEFT),
-                  (struct slice){merged, 0, merged->count, both.low, separator}) &&
-        node_copy(db, merged, (struct slice){right, moved, right->count, separator, both.high});
+    hail_bytes separator = node_key(right, moved - 1, tree->work.moving_key);
+    bool fits = node_copy(&tree->editor, tree->work.new_left,
+                          (struct slice){merged, 0, merged->count, both.low, separator}) &&
+                node_copy(&tree->editor, merged,
+                          (struct slice){right, moved, right->count, separator, both.high});
     return fits ? SHIFTED : UNCHANGED;
 }
 
 /* Gives the parent's copy the new separator, or none. */
-static bool build_parent(hail_db *db, const struct family *family, enum outcome outcome)
+static bool build_parent(struct tree *tree, const struct family *family, enum packing outcome)
 {
     struct node *parent = family->copies[PARENT];
     const struct node *left = family->copies[LEFT];
     struct record old = {.type = RECORD_DELETE, .body = node_high(left)};
-    struct record new = child_entry(node_high(scratch(db, SCRATCH_NEW_LEFT)), &left->block.number);
-    struct node *repacked = scratch(db, SCRATCH_NEW_PARENT);
-    bool fits = node_copy(db, repacked, whole_node(parent)) && node_try_apply(db, repacked, &old) &&
+    struct record new = child_entry(node_high(tree->work.new_left), &left->block.number);
+    struct node *repacked = tree->work.new_parent;
+    bool fits = node_copy(&tree->editor, repacked, whole_node(parent)) &&
+                node_try_apply(&tree->editor, repacked, &old) &&
                 repacked->count + 1 == parent->count &&
-                (outcome == MERGED || node_try_apply(db, repacked, &new));
+                (outcome == MERGED || node_try_apply(&tree->editor, repacked, &new));
     if (fits)
-        change_replace(db, &parent->block, &repacked->block);
+        block_replace(&parent->block, &repacked->block, tree->block_bytes);
     return fits;
 }
 
-static int install(hail_db *db, const struct family *family, enum outcome outcome)
+static int install(struct tree *tree, const struct family *family, enum packing outcome)
 {
     uint64_t stamp = 0;
-    TRY(change_log(db, family->views, FAMILY_SIZE, NULL, &stamp));
-    change_replace(db, family->views[PARENT].block, &family->copies[PARENT]->block);
-    change_replace(db, family->views[RIGHT].block, scratch(db, SCRATCH_NEW_RIGHT));
+    TRY(change_log(tree->pool, family->views, FAMILY_SIZE, &step_record, &stamp));
+    block_replace(family->views[PARENT].block, &family->copies[PARENT]->block, tree->block_bytes);
+    block_replace(family->views[RIGHT].block, &tree->work.new_right->block, tree->block_bytes);
     if (outcome == SHIFTED) {
-        change_replace(db, family->views[LEFT].block, scratch(db, SCRATCH_NEW_LEFT));
+        block_replace(family->views[LEFT].block, &tree->work.new_left->block, tree->block_bytes);
         return HAIL_OK;
     }
-    COUNT(db, merges, 1);
-    return space_give_back(db, &family->views[LEFT]);
+    COUNT(tree->os, merges, 1);
+    return space_give_back(tree, &family->views[LEFT]);
 }
 
 static bool are_neighbours(const struct family *family)
@@ -133,131 +108,90 @@ static bool are_neighbours(const struct family *family)
            left->high_bytes > 0 && compare_bytes(node_high(left), node_low(right)) == 0;
 }
 
-/* Packs the parent's children `index` and `index + 1`. */
-static int pack_pair(hail_db *db, struct family *family, bool may_shift, enum outcome *outcome)
+static int copy_children(struct tree *tree, struct family *family)
 {
-    for (uint32_t side = LEFT; side <= RIGHT; side++) {
-        TRY(pool_copy(db, node_child(family->copies[PARENT], family->index + side),
-                      &family->copies[side]->block, &family->views[side]));
+    int result = HAIL_OK;
+    pool_keep_none(tree->pool);
+    for (uint32_t side = LEFT; side <= RIGHT && result == HAIL_OK; side++) {
+        pool_keep(tree->pool, family->views[side == LEFT ? PARENT : LEFT].frame);
+        result = pool_copy(tree->pool, node_child(family->copies[PARENT], family->index + side),
+                           &family->copies[side]->block, &family->views[side]);
     }
+    pool_keep_none(tree->pool);
+    return result;
+}
+
+int family_pack(struct tree *tree, struct family *family, bool may_shift, enum packing *outcome)
+{
+    TRY(copy_children(tree, family));
     *outcome = INTERRUPTED;
     if (!view_is_valid(&family->views[PARENT]))
         return HAIL_OK;
     if (!are_neighbours(family))
-        return tree_is_broken(db, family->copies[PARENT]->block.number);
+        return tree_is_broken(tree, family->copies[PARENT]->block.number);
 
-    enum outcome planned = build_children(db, family, may_shift);
-    if (planned == UNCHANGED || !build_parent(db, family, planned)) {
+    enum packing planned = build_children(tree, family, may_shift);
+    if (planned == UNCHANGED || !build_parent(tree, family, planned)) {
         *outcome = UNCHANGED;
         return HAIL_OK;
     }
-    if (!views_try_latch(db, family->views, FAMILY_SIZE))
+    if (!views_try_latch(tree->pool, family->views, FAMILY_SIZE))
         return HAIL_OK;
     *outcome = planned;
-    int result = install(db, family, planned);
-    views_release(db, family->views, FAMILY_SIZE);
+    int result = install(tree, family, planned);
+    views_release(tree->pool, family->views, FAMILY_SIZE);
     return result;
 }
 
-int tree_lower_root(hail_db *db, uint64_t *blocks_freed)
+int tree_lower_root(struct tree *tree, uint64_t *blocks_freed)
 {
     for (;;) {
         struct view views[2];
-        struct node *root = scratch(db, SCRATCH_PARENT);
-        TRY(pool_copy(db, HAIL_ROOT_BLOCK, &root->block, &views[0]));
+        struct node *root = tree->work.parent;
+        TRY(pool_copy(tree->pool, HAIL_ROOT_BLOCK, &root->block, &views[0]));
         if (root->block.level == 0 || root->count > 0)
             return HAIL_OK;
-        TRY(pool_view(db, root->link, HEAT_INNER, &views[1]));
-        if (!views_try_latch(db, views, 2))
+        pool_keep_none(tree->pool);
+        pool_keep(tree->pool, views[0].frame);
+        int result = pool_view(tree->pool, root->link, HEAT_INNER, &views[1]);
+        pool_keep_none(tree->pool);
+        TRY(result);
+        if (!views_try_latch(tree->pool, views, 2))
             return HAIL_OK; /* an only child is harmless; the next delete or reorg will see to it */
 
         const struct block *child = views[1].block;
         uint64_t stamp = 0;
-        int result = child->kind == BLOCK_NODE && child->level + 1 == root->block.level
-                         ? change_log(db, views, 2, NULL, &stamp)
-                         : tree_is_broken(db, child->number);
+        result = child->kind == BLOCK_NODE && child->level + 1 == root->block.level
+                     ? change_log(tree->pool, views, 2, &step_record, &stamp)
+                     : tree_is_broken(tree, child->number);
         if (result == HAIL_OK) {
-            change_replace(db, views[0].block, child);
-            result = space_give_back(db, &views[1]);
+            block_replace(views[0].block, child, tree->block_bytes);
+            result = space_give_back(tree, &views[1]);
         }
-        views_release(db, views, 2);
+        views_release(tree->pool, views, 2);
         TRY(result);
-        COUNT(db, merges, 1);
+        COUNT(tree->os, merges, 1);
         ++*blocks_freed;
     }
 }
 
-int tree_shrink(hail_db *db, hail_bytes key)
+int tree_shrink(struct tree *tree, hail_bytes key)
 {
     for (uint32_t level = 0;; level++) {
         struct family family;
-        int result = copy_parent(db, key, level, &family);
-        if (result == HAIL_ENOTFOUND)
+        int result = family_find(tree, key, level, &family);
+        if (result == HAIL_ABOVE_ROOT)
             break;
         TRY(result);
         const struct node *parent = family.copies[PARENT];
         if (parent->count > 0) {
-            enum outcome outcome = UNCHANGED;
+            enum packing outcome = UNCHANGED;
             family.index = (uint32_t)min_u64(family.index, parent->count - 1U);
-            TRY(pack_pair(db, &family, false, &outcome));
+            TRY(family_pack(tree, &family, false, &outcome));
             if (outcome != MERGED || parent->count > 0)
                 return HAIL_OK;
         }
     }
     uint64_t blocks_freed = 0;
-    return tree_lower_root(db, &blocks_freed);
-}
-
-/* Moves `key` to the least key above `fence`. */
-static void move_past(hail_db *db, hail_bytes fence, hail_bytes *key)
-{
-    uint8_t *buffer = scratch(db, SCRATCH_KEY);
-    *copy_bytes(buffer, fence) = 0;
-    *key = (hail_bytes){buffer, fence.size + 1};
-}
-
-/* Only a damaged node ends before the key that led to it. */
-static int move_past_node(hail_db *db, const struct node *node, hail_bytes *key)
-{
-    if (node->high_bytes == 0) {
-        key->size = 0;
-        return HAIL_OK;
-    }
-    if (compare_bytes(node_high(node), *key) < 0)
-        return tree_is_broken(db, node->block.number);
-    move_past(db, node_high(node), key);
-    return HAIL_OK;
-}
-
-/* Packs the node for `key` with its right neighbour. An empty key is the end of the level. */
-static int pack_step(hail_db *db, uint32_t level, hail_bytes *key, hail_reorg_report *report)
-{
-    struct family family;
-    TRY(copy_parent(db, *key, level, &family));
-    const struct node *parent = family.copies[PARENT];
-    if (family.index == parent->count) {
-        report->nodes_visited++;
-        return move_past_node(db, parent, key);
-    }
-    enum outcome outcome = UNCHANGED;
-    TRY(pack_pair(db, &family, true, &outcome));
-    report->nodes_visited += outcome != INTERRUPTED;
-    report->blocks_freed += outcome == MERGED;
-    if (outcome == SHIFTED)
-        return move_past_node(db, scratch(db, SCRATCH_NEW_LEFT), key);
-    return outcome == UNCHANGED ? move_past_node(db, family.copies[LEFT], key) : HAIL_OK;
-}
-
-int tree_pack_level(hail_db *db, uint32_t level, hail_reorg_report *report)
-{
-    hail_bytes key;
-    move_past(db, (hail_bytes){0}, &key);
-    while (key.size > 0) {
-        TRY(region_check_running(db));
-        TRY(gate_enter(db));
-        int result = pack_step(db, level, &key, report);
-        gate_leave(db);
-        TRY(result);
-    }
-    return HAIL_OK;
+    return tree_lower_root(tree, &blocks_freed);
 }

@@ -1,38 +1,152 @@
 #include "engine/tree/update.h"
 
-#include "engine/pool/change.h"
-#include "engine/tree/edit.h"
-#include "engine/tree/find.h"
+#include "engine/format/search.h"
+#include "engine/journal/commit.h"
+#include "engine/shared/patience.h"
 #include "engine/tree/merge.h"
+#include "engine/tree/reorg.h"
 #include "engine/tree/split.h"
 
-/* Finds the key's leaf and latches it, once it has room for the update. */
-static int latch_leaf(hail_db *db, const struct record *update, struct path_end *end)
+enum {
+    WORTHWHILE_REORG_SHARE = 1024
+};
+
+/* A latched leaf that the update is sure to fit. */
+struct target {
+    struct path_end end;
+    const struct node *rebuilt; /* what the leaf becomes, if it cannot be edited in place */
+};
+
+/*
+ * A reorg is the last resort when the tree cannot grow. Recovery needs it most: the crashed session
+ * may have fitted its updates into the file only by a reorg of its own, which was not journaled.
+ * One that frees next to nothing is not repeated, or each update would cost a pass over the tree.
+ */
+static int reorg_for_room(struct tree *tree, int obstacle)
 {
-    for (;;) {
-        TRY(tree_find_leaf(db, update->body, HEAT_SCAN, end));
+    hail_error cause = tree->os->error;
+    hail_reorg_report report = {0};
+    TRY(tree_reorg(tree, &report));
+    uint64_t worthwhile =
+        obstacle == HAIL_ENOSPC ? report.nodes_visited / WORTHWHILE_REORG_SHARE : 0;
+    if (report.blocks_freed > worthwhile)
+        return HAIL_OK;
+    if (obstacle == HAIL_TOO_DEEP)
+        return FAIL(tree->os, HAIL_ELIMIT, "the tree of %s has reached its greatest depth",
+                    tree->pool->file.path);
+    tree->os->error = cause;
+    return obstacle;
+}
+
+/* A full leaf may lack room even for a delete, if the next key borrowed bytes from this one. */
+static const struct node *rebuild_without_key(struct tree *tree, const struct path_end *end)
+{
+    memcpy(tree->work.left, end->view.block, tree->block_bytes);
+    return view_is_valid(&end->view) && node_copy_without(&tree->editor, tree->work.new_left,
+                                                          tree->work.left, end->place.index)
+               ? tree->work.new_left
+               : NULL;
+}
+
+static int make_room(struct tree *tree, const struct record *update, enum update_mode mode,
+                     const struct path_end *end)
+{
+    enum urgency urgency =
+        mode == UPDATE_REDO || update->type == RECORD_DELETE ? MUST_SUCCEED : CAN_FAIL;
+    struct leaf_split split;
+    int result = tree_make_room(tree, end, update, urgency, &split);
+    if (result == HAIL_TOO_DEEP || (result == HAIL_ENOSPC && urgency == MUST_SUCCEED))
+        return reorg_for_room(tree, result);
+    return result;
+}
+
+static bool is_place_of(const struct tree *tree, const struct path_end *end, hail_bytes key)
+{
+    struct place place;
+    return node_search(node_of(&end->view), key, tree->editor.vectors, &place) &&
+           place.index == end->place.index && place.found == end->place.found;
+}
+
+/* Finds the key's leaf and latches it, once it has room for the update. */
+static int latch_leaf(struct tree *tree, const struct record *update, enum update_mode mode,
+                      struct target *target)
+{
+    struct path_end *end = &target->end;
+    for (unsigned attempts = 0;;) {
+        TRY(tree_find_leaf(tree, update->body, HEAT_SCAN, end));
         if (update->type == RECORD_DELETE && !end->place.found)
             return HAIL_ENOTFOUND;
         /* Two lines that we are about to write, and that are seldom in our cache. */
-        __builtin_prefetch(&db->region->journal.reserved, 1);
-        __builtin_prefetch((uint8_t *)end->view.block + db->block_bytes - CACHE_LINE_BYTES, 1);
-        const struct node *leaf = node_of(&end->view);
-        if ((int64_t)node_need(leaf, &end->place, update) > node_room(leaf, db->block_bytes))
-            TRY(tree_make_room(db, update));
-        else if (view_try_latch(db, &end->view))
+        __builtin_prefetch(&tree->pool->journal->shared->reserved, 1);
+        __builtin_prefetch((uint8_t *)end->view.block + tree->block_bytes - CACHE_LINE_BYTES, 1);
+
+        bool fits = node_has_room(node_of(&end->view), tree->block_bytes, &end->place, update);
+        target->rebuilt =
+            !fits && update->type == RECORD_DELETE ? rebuild_without_key(tree, end) : NULL;
+        if (!fits && target->rebuilt == NULL) {
+            TRY(make_room(tree, update, mode, end));
+        } else if (view_try_latch(tree->pool, &end->view)) {
+            CHECK(is_place_of(tree, end, update->body), "a node knows its own range");
             return HAIL_OK;
+        }
+        TRY(try_again(tree->os, &attempts));
     }
 }
 
-int tree_update(hail_db *db, const struct record *update, uint64_t *position)
+static void edit_leaf(struct tree *tree, const struct target *target, const struct record *update)
 {
-    struct path_end end;
-    TRY(latch_leaf(db, update, &end));
-    struct node *leaf = node_of(&end.view);
-    int result = change_log(db, &end.view, 1, update, position);
+    if (target->rebuilt != NULL)
+        block_replace(target->end.view.block, &target->rebuilt->block, tree->block_bytes);
+    else
+        node_apply(&tree->editor, node_of(&target->end.view), &target->end.place, update);
+}
+
+/* The recipe of an update. Every other change to a block is a variation on it. */
+int tree_update(struct tree *tree, const struct record *update, enum update_mode mode,
+                uint64_t *position)
+{
+    struct pool *pool = tree->pool;
+    struct target target;
+    const struct view *leaf = &target.end.view;
+
+    /* 1. Enter the gate, so that no epoch begins in the middle of this update. */
+    TRY(gate_enter(tree->gate));
+
+    /* 2. Find the leaf, make room in it, and latch it. Every miss and split happens here. */
+    int result = latch_leaf(tree, update, mode, &target);
+    pool_keep_none(pool);
+    if (result != HAIL_OK) {
+        gate_leave(tree->gate);
+        return result;
+    }
+
+    /* 3. If this is its first change since the epoch, journal what it looked like: the undo. */
+    if (change_needs_image(pool, leaf))
+        result = change_journal_image(pool, leaf);
+
+    /*
+     * 4. Journal the update: the redo. Whoever changes this leaf next must wait for our latch, and
+     *    so gets a later position. That is why replay in journal order gives the same result.
+     */
     if (result == HAIL_OK)
-        node_apply(db, leaf, &end.place, update);
-    bool is_empty = leaf->count == 0;
-    latch_release(db, &end.view.frame->latch);
-    return result == HAIL_OK && is_empty ? tree_shrink(db, update->body) : result;
+        result =
+            journal_append(pool->journal, mode == UPDATE_REDO ? &step_record : update, position);
+
+    /* 5. Stamp the leaf with that position, for the write-ahead rule, and change it. */
+    if (result == HAIL_OK) {
+        change_stamp(pool, leaf, *position);
+        edit_leaf(tree, &target, update);
+    }
+
+    /* 6. Let go. From here every process sees the update, although it is only in memory. */
+    bool is_empty = node_of(leaf)->count == 0;
+    view_release(pool, leaf);
+    if (result == HAIL_OK && is_empty)
+        result = tree_shrink(tree, update->body);
+    gate_leave(tree->gate);
+    TRY(result);
+
+    /* 7. Only now, holding nothing, wait for the disk. The commit point is in journal_sync(). */
+    return mode == UPDATE_SYNC ? journal_group_commit(pool->journal, *position, HAIL_FOR_COMMIT)
+                               : journal_keep_up(pool->journal, *position);
 }

@@ -1,5 +1,7 @@
 #include "engine/tree/walker.h"
 
+#include "engine/shared/patience.h"
+
 enum {
     PREFETCH_BYTES_PER_STEP = 4 * CACHE_LINE_BYTES
 };
@@ -7,22 +9,24 @@ enum {
 static int find_leaf(struct walker *walker, hail_bytes key, bool is_next, struct path_end *end)
 {
     if (is_next)
-        return tree_find_next_leaf(walker->db, key, &walker->scan, end);
+        return tree_find_next_leaf(walker->tree, key, &walker->scan, end);
     walker->scan = (struct scan){0};
-    return tree_find_leaf(walker->db, key, HEAT_SCAN, end);
+    return tree_find_leaf(walker->tree, key, HEAT_SCAN, end);
 }
 
 static int copy_leaf(struct walker *walker, hail_bytes key, bool is_next, struct place *place)
 {
     struct path_end end;
-    do {
-        TRY(find_leaf(walker, key, is_next, &end));
-        memcpy(walker->leaf, end.view.block, walker->db->block_bytes);
-        is_next = false;
-    } while (!view_is_valid(&end.view));
+    for (unsigned attempts = 0;;) {
+        TRY(find_leaf(walker, key, is_next && attempts == 0, &end));
+        memcpy(walker->leaf, end.view.block, walker->tree->block_bytes);
+        if (view_is_valid(&end.view))
+            break;
+        TRY(try_again(walker->tree->os, &attempts));
+    }
     walker->view = end.view;
     *place = end.place;
-    return walker->on_leaf(walker->db, &walker->leaf->block);
+    return walker->on_leaf(walker->context, &walker->leaf->block);
 }
 
 static int arrive(struct walker *walker, uint32_t index)
@@ -50,7 +54,7 @@ static int seek_from(struct walker *walker, hail_bytes from, bool from_fence,
         TRY(copy_leaf(walker, from, from_fence && direction == FORWARD, &place));
         hail_bytes high = node_high(walker->leaf);
         if (high.size > 0 && compare_bytes(from, high) > 0)
-            return tree_is_broken(walker->db, walker->leaf->block.number);
+            return tree_is_broken(walker->tree, walker->leaf->block.number);
         if (direction == FORWARD && place.index < walker->leaf->count)
             return arrive(walker, place.index);
         uint32_t before = place.index + (from_fence && place.found);
@@ -70,7 +74,7 @@ static void prefetch_next_leaf(const struct walker *walker)
 {
     const uint8_t *next = (const void *)walker->scan.next;
     size_t offset = (size_t)walker->index * PREFETCH_BYTES_PER_STEP;
-    if (next != NULL && offset < walker->db->block_bytes)
+    if (next != NULL && offset < walker->tree->block_bytes)
         prefetch_bytes(next + offset, PREFETCH_BYTES_PER_STEP);
 }
 

@@ -10,7 +10,7 @@ enum direction {
 };
 
 struct walker {
-    hail_db *db;
+    struct tree *tree;
     struct node *leaf;
     struct view view; /* says whether the copy is still current */
     struct scan scan;
@@ -19,12 +19,13 @@ struct walker {
     uint8_t *key_buffer; /* a block in size, like the leaf */
 
     /* Told of each leaf that the answer depends on. */
-    int (*on_leaf)(hail_db *db, const struct block *leaf);
+    int (*on_leaf)(void *context, const struct block *leaf);
+    void *context;
 };
 
 /*
  * To the nearest key at or after `from`, or the nearest before it. `from` is in key_buffer.
- * HAIL_ENOTFOUND if there is none; HAIL_RETRY as region_check_running().
+ * HAIL_ENOTFOUND if there is none; HAIL_SESSION_ENDED.
  */
 int walker_seek(struct walker *walker, size_t from_bytes, enum direction direction);
 

@@ -306,7 +306,7 @@ static void a_copy_that_shares_a_journal_directory_leaves_it_alone(void **state)
     copy_file(DATABASE, "elsewhere/" DATABASE);
     assert_refused("elsewhere/" DATABASE, NULL, HAIL_ENOJOURNAL, "copied or moved");
     static const char *const paths[] = {"elsewhere/" DATABASE, DATABASE};
-    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(paths); i++) {
         db = open_with_journals_apart(paths[i]);
         assert_int_equal(must_count_rows(db), ROWS);
         must_close(db);

@@ -6,7 +6,7 @@
 #include "tests/engine/support/harness.h"
 
 struct totals {
-    uint64_t faults, recovery_faults, recoveries, torn_blocks_mended, refusals;
+    uint64_t faults, recovery_faults, recoveries, torn_blocks_mended, refusals, deaths_outlived;
 };
 
 static struct scenario_report must_keep_promises(const struct scenario *scenario,
@@ -23,6 +23,7 @@ static struct scenario_report must_keep_promises(const struct scenario *scenario
     totals->recoveries += report.recoveries;
     totals->torn_blocks_mended += report.torn_blocks_mended;
     totals->refusals += report.refusals;
+    totals->deaths_outlived += report.deaths_outlived;
     return report;
 }
 
@@ -41,9 +42,10 @@ static struct scenario scenario_for(uint64_t seed, hail_journal_mode mode, enum 
 static void print_totals(const struct totals *totals)
 {
     print_message("%" PRIu64 " faults in work, %" PRIu64 " in recovery; %" PRIu64
-                  " recoveries, %" PRIu64 " torn blocks mended, %" PRIu64 " refusals\n",
+                  " recoveries, %" PRIu64 " torn blocks mended, %" PRIu64 " refusals, %" PRIu64
+                  " deaths outlived\n",
                   totals->faults, totals->recovery_faults, totals->recoveries,
-                  totals->torn_blocks_mended, totals->refusals);
+                  totals->torn_blocks_mended, totals->refusals, totals->deaths_outlived);
 }
 
 static struct totals run_seeds(uint64_t usual, hail_journal_mode mode, enum sim_fault fault)
@@ -85,8 +87,14 @@ static void no_journal_refuses_or_is_whole(void **state)
 static void killed_processes_lose_nothing_durable(void **state)
 {
     (void)state;
-    run_seeds(64, HAIL_JOURNAL_BEFORE, SIM_KILL_ONE);
+    assert_true(run_seeds(200, HAIL_JOURNAL_BEFORE, SIM_KILL_ONE).deaths_outlived > 0);
     run_seeds(32, HAIL_JOURNAL_BEFORE, SIM_KILL_ALL);
+}
+
+static void a_sync_error_that_dies_with_its_process_loses_nothing_durable(void **state)
+{
+    (void)state;
+    assert_true(run_seeds(64, HAIL_JOURNAL_BEFORE, SIM_UNHEARD_ERROR).deaths_outlived > 0);
 }
 
 static void failed_calls_lose_nothing_durable(void **state)
@@ -132,7 +140,7 @@ static void every_call_can_meet_every_fault(void **state)
                                             SIM_DISK_FULL};
     FOR_SEEDS(seed, 2)
     {
-        for (size_t i = 0; i < COUNT_OF(faults); i++)
+        for (size_t i = 0; i < G_N_ELEMENTS(faults); i++)
             strike_every_call(seed, faults[i]);
     }
 }
@@ -203,6 +211,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(nobefore_refuses_and_a_backup_rolls_forward),
         cmocka_unit_test(no_journal_refuses_or_is_whole),
         cmocka_unit_test(killed_processes_lose_nothing_durable),
+        cmocka_unit_test(a_sync_error_that_dies_with_its_process_loses_nothing_durable),
         cmocka_unit_test(failed_calls_lose_nothing_durable),
         cmocka_unit_test(a_full_disk_loses_nothing_durable),
         cmocka_unit_test(short_reads_and_writes_are_no_failure),

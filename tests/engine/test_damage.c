@@ -1,7 +1,7 @@
 /* Damaged, foreign, missing and newer files are named, never misread. Also runs under the
  * sanitizers. */
-#include "engine/journal/format.h"
-#include "engine/pool/block.h"
+#include "engine/format/batch.h"
+#include "engine/format/block.h"
 #include "tests/engine/support/snapshot.h"
 
 static struct snapshot closed, crashed;
@@ -191,7 +191,7 @@ static void a_missing_generation_is_named(void **state)
 
 static void replace_contents(struct snapshot_file *file, const struct snapshot_file *source)
 {
-    file->bytes = memcpy(memory_resize(file->bytes, source->size, 1), source->bytes, source->size);
+    file->bytes = memcpy(g_realloc_n(file->bytes, source->size, 1), source->bytes, source->size);
     file->size = source->size;
 }
 
@@ -202,7 +202,7 @@ static void a_foreign_file_is_named(void **state)
     for (size_t which = 1; which < crashed.count; which++) {
         const struct snapshot_file *impostors[] = {&twin.files[which], &closed.files[0],
                                                    &crashed.files[which == 1 ? 2 : 1]};
-        for (size_t i = 0; i < COUNT_OF(impostors); i++) {
+        for (size_t i = 0; i < G_N_ELEMENTS(impostors); i++) {
             struct snapshot damaged = snapshot_copy(&crashed);
             replace_contents(&damaged.files[which], impostors[i]);
             expect_named(&damaged, HAIL_EFOREIGN, crashed.files[which].path);

@@ -63,8 +63,8 @@ static hail_bytes draw_key(struct player *player, uint64_t known_percent)
     }
     bool few_letters = below(player, 2) == 0;
     for (size_t i = shared; i < size; i++)
-        player->key[i] =
-            few_letters ? awkward[below(player, COUNT_OF(awkward))] : (uint8_t)below(player, 256);
+        player->key[i] = few_letters ? awkward[below(player, G_N_ELEMENTS(awkward))]
+                                     : (uint8_t)below(player, 256);
     player->key[size] =
         player->plan->processes > 1 ? (uint8_t)player->process : (uint8_t)below(player, 3);
     return (hail_bytes){player->key, size + 1};
@@ -230,7 +230,7 @@ static struct plan plan_for(uint64_t seed, int processes, struct sim *sim)
 {
     static const uint32_t block_sizes[] = {4096, 1024, 4096, 2048, 32768, 1024, 8192};
     struct plan plan = {seed, processes, sim, tiny_options(sim), 0};
-    uint64_t block_bytes = block_sizes[seed % COUNT_OF(block_sizes)];
+    uint64_t block_bytes = block_sizes[seed % G_N_ELEMENTS(block_sizes)];
     plan.options.block_bytes = (uint32_t)block_bytes;
     plan.options.pool_bytes = HAIL_MIN_POOL_BLOCKS * block_bytes;
     plan.options.journal_buffer_bytes = 128 * block_bytes;
@@ -238,7 +238,7 @@ static struct plan plan_for(uint64_t seed, int processes, struct sim *sim)
     plan.options.epoch_journal_bytes = 256 * block_bytes;
     plan.options.portable |= seed % 3 == 1;
     plan.max_key_bytes = HAIL_MAX_KEY_BYTES(block_bytes);
-    if (seed % COUNT_OF(block_sizes) == 0)
+    if (seed % G_N_ELEMENTS(block_sizes) == 0)
         plan.max_key_bytes = LMDB_MAX_KEY_BYTES;
     return plan;
 }

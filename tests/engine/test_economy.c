@@ -1,5 +1,5 @@
 /* What makes the engine fast, counted and not timed. Also runs under the sanitizers. */
-#include "engine/system.h"
+#include "engine/os/system.h"
 #include "tests/engine/support/harness.h"
 
 static void recurring_strings_are_stored_about_once_in_a_leaf(void **state)
@@ -145,7 +145,7 @@ static int64_t disk_read(void *context, int file, void *data, size_t size, uint6
 
 static void disk_will_read(void *context, int file, uint64_t offset, uint64_t size_bytes)
 {
-    disk.announced[disk.announcements++ % COUNT_OF(disk.announced)] = offset;
+    disk.announced[disk.announcements++ % G_N_ELEMENTS(disk.announced)] = offset;
     hail_linux_system()->will_read(context, file, offset, size_bytes);
 }
 
@@ -153,7 +153,7 @@ static void note_eviction(void *context, const hail_io_event *event)
 {
     (void)context;
     bool was_announced = false;
-    for (size_t i = 0; i < COUNT_OF(disk.announced); i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(disk.announced); i++)
         was_announced |= disk.announced[i] == event->offset;
     disk.evictions += event->reason == HAIL_FOR_EVICTION;
     disk.announced_evictions += event->reason == HAIL_FOR_EVICTION && was_announced;

@@ -29,7 +29,7 @@ static hail_db *open_fixture(const char *format, const char *name, bool read_onl
 static void a_closed_database_opens(void **state)
 {
     (void)state;
-    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
         hail_db *db = open_fixture(formats[i], "closed.db", true);
         assert_int_equal(must_count_rows(db), SNAPSHOT_ROWS);
         assert_true(must_be_sound(db).free_blocks > 0);
@@ -40,7 +40,7 @@ static void a_closed_database_opens(void **state)
 static void a_crashed_database_recovers_and_goes_on(void **state)
 {
     (void)state;
-    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
         hail_db *db = open_fixture(formats[i], "crashed.db", false);
         hail_recovery_report recovery = hail_last_recovery(db);
         assert_true(recovery.generations_read > 1 && recovery.blocks_restored > 0 &&
@@ -50,6 +50,82 @@ static void a_crashed_database_recovers_and_goes_on(void **state)
         assert_int_equal(must_count_rows(db), 2 * SNAPSHOT_ROWS);
         must_close(db);
     }
+}
+
+/*
+ * Release 1.0.0 wrote these, with blocks of 1 KiB, from the records below in their order:
+ *
+ *     tall.db      118 of them, closed, and then at the greatest depth
+ *     bricked.db   146 with a reorg after every tenth, then a crash that it could not recover from
+ *     backup.db    a backup of original.db after 10; its kept journal has 20, in two sessions
+ */
+static void unpack_release(void)
+{
+    struct failure why;
+    struct subprocess unpack = {
+        .arguments =
+            ARGUMENTS("tar", "-xzf",
+                      SOURCE_DIRECTORY "/tests/engine/fixtures/release-1.0.0/databases.tar.gz")};
+    assert_succeeds(subprocess_run(&unpack, &why));
+}
+
+struct largest {
+    uint8_t key[HAIL_MAX_KEY_BYTES(HAIL_MIN_BLOCK_BYTES)];
+    uint8_t value[HAIL_MAX_VALUE_BYTES(HAIL_MIN_BLOCK_BYTES)];
+};
+
+static struct largest falling_record(size_t number)
+{
+    struct largest record = {.key = {0, 0, (uint8_t)(255 - number)}};
+    for (size_t i = 3; i < sizeof record.key; i++)
+        record.key[i] = (uint8_t)(number * (i + 1));
+    for (size_t i = 0; i < sizeof record.value; i++)
+        record.value[i] = (uint8_t)(number + i);
+    return record;
+}
+
+/* The database must hold `count` of the records, and take those up to `end`. Returns its depth. */
+static uint32_t check_and_go_on(const char *path, size_t count, size_t end)
+{
+    hail_options options = tiny_options(NULL);
+    options.create = false;
+    hail_db *db = must_open(path, &options);
+    assert_int_equal(must_be_sound(db).keys, count);
+    for (size_t number = 0; number < end; number++) {
+        struct largest record = falling_record(number);
+        hail_bytes key = {record.key, sizeof record.key},
+                   value = {record.value, sizeof record.value};
+        if (number >= count)
+            assert_ok(db, hail_put(db, key, value));
+        assert_ok(db, hail_get(db, key, &value));
+        assert_int_equal(compare_bytes(value, (hail_bytes){record.value, sizeof record.value}), 0);
+    }
+    uint32_t depth = must_be_sound(db).depth;
+    must_close(db);
+    return depth;
+}
+
+static void trees_that_grew_too_tall_are_mended(void **state)
+{
+    (void)state;
+    unpack_release();
+    assert_int_equal(check_and_go_on("tall.db", 118, 118), HAIL_MAX_DEPTH);
+    assert_in_range(check_and_go_on("tall.db", 118, 256), 1, 12);
+    assert_in_range(check_and_go_on("bricked.db", 146, 256), 1, 9);
+}
+
+static void an_old_backup_opens_and_rolls_forward(void **state)
+{
+    (void)state;
+    unpack_release();
+    hail_error error;
+    assert_code(hail_roll_forward("backup.db", "original.db", &(hail_recovery_limit){.time_ns = 1},
+                                  NULL, NULL, &error),
+                HAIL_EINVAL);
+    assert_contains(error.message, "as of 2026-");
+    check_and_go_on("backup.db", 10, 10);
+    assert_code(hail_roll_forward("backup.db", "original.db", NULL, NULL, NULL, NULL), HAIL_OK);
+    check_and_go_on("backup.db", 20, 30);
 }
 
 static void write_fixtures(void *directory, int index)
@@ -69,6 +145,8 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         scratch_test(a_closed_database_opens),
         scratch_test(a_crashed_database_recovers_and_goes_on),
+        scratch_test(trees_that_grew_too_tall_are_mended),
+        scratch_test(an_old_backup_opens_and_rolls_forward),
     };
     return RUN_CHOSEN_TESTS(tests, argc, argv);
 }

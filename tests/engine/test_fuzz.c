@@ -3,9 +3,10 @@
  * so that they reach the parsers. The engine may refuse, but never crash or hang; and whatever
  * passes hail_integ() must behave as a tree. Also runs under the sanitizers.
  */
-#include "engine/base/checksum.h"
-#include "engine/journal/format.h"
-#include "engine/pool/block.h"
+#include "engine/format/batch.h"
+#include "engine/format/block.h"
+#include "engine/format/record.h"
+#include "engine/os/checksum.h"
 #include "tests/engine/support/snapshot.h"
 
 #include <signal.h>
@@ -49,7 +50,7 @@ static void mutate(struct random *random, uint8_t *bytes, size_t size)
             bytes[at] += (uint8_t)(random_below(random, 9) - 4);
             break;
         case 2:
-            memset(bytes + at, edges[random_below(random, COUNT_OF(edges))], span);
+            memset(bytes + at, edges[random_below(random, G_N_ELEMENTS(edges))], span);
             break;
         case 3:
             memmove(bytes + at, bytes + random_below(random, size - span + 1), span);

@@ -1,5 +1,5 @@
 /* The limits and errors that hailstone.h states. Also runs under the sanitizers. */
-#include "engine/base/system_linux_region.h"
+#include "engine/os/system_linux_region.h"
 #include "tests/engine/support/harness.h"
 #include "workloads/support/file.h"
 
@@ -79,7 +79,7 @@ static void increments_are_decimal_and_never_wrap(void **state)
     assert_ok(db, hail_increment(db, key, INT64_MAX, &sum));
     assert_true(sum == -1);
     static const char *const others[] = {"", "-", "1x", " 1", "1.5"};
-    for (size_t i = 0; i < COUNT_OF(others); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(others); i++) {
         must_put(db, "n", others[i]);
         assert_code(hail_increment(db, key, 1, NULL), HAIL_EINVAL);
         assert_value(db, "n", others[i]);
@@ -124,6 +124,54 @@ static void a_transaction_stops_at_half_the_journal_buffer(void **state)
     assert_ok(db, hail_commit(db));
     assert_int_equal(must_be_sound(db).keys, pairs);
     must_close(db);
+}
+
+static void handles_stop_at_their_limit(void **state)
+{
+    (void)state;
+    static hail_db *handles[HAIL_MAX_HANDLES];
+    struct sim *sim = sim_new(&(struct sim_settings){.seed = 1});
+    hail_options options = tiny_options(sim);
+    for (size_t i = 0; i < HAIL_MAX_HANDLES; i++)
+        handles[i] = must_open(SIM_DATABASE, &options);
+    assert_refused(SIM_DATABASE, &options, HAIL_ELIMIT, "1024 handles");
+    must_close(handles[HAIL_MAX_HANDLES / 2]);
+    must_put(must_open(SIM_DATABASE, &options), "room", "again");
+    sim_free(sim);
+}
+
+static void grow_or_inspect(void *options, int process)
+{
+    hail_options own = *(hail_options *)options;
+    own.read_only = process == 2;
+    hail_db *db = must_open(SIM_DATABASE, &own);
+    if (process == 0)
+        put_rows(db, 1, 300);
+    hail_block_info info;
+    for (uint32_t block = HAIL_ROOT_BLOCK; process > 0 && block < 30;) {
+        int result = hail_inspect_block(db, block, &info, NULL, NULL);
+        if (result == HAIL_ENOTFOUND)
+            sim_sleep(own.system->context, 20000);
+        else
+            assert_ok(db, result);
+        block += result == HAIL_OK;
+    }
+    must_close(db);
+}
+
+static void a_block_that_is_being_added_is_not_called_damaged(void **state)
+{
+    (void)state;
+    FOR_SEEDS(seed, 16)
+    {
+        struct sim *sim =
+            sim_new(&(struct sim_settings){.seed = seed, .switching = SIM_AT_SOME_STEPS});
+        hail_options options = tiny_options(sim);
+        hail_db *db = must_open(SIM_DATABASE, &options);
+        assert_true(sim_run(sim, 3, grow_or_inspect, &options));
+        must_close(db);
+        sim_free(sim);
+    }
 }
 
 static void opening_names_what_is_wrong_and_harms_no_file(void **state)
@@ -211,6 +259,8 @@ int main(int argc, char **argv)
         database_test(increments_are_decimal_and_never_wrap),
         database_test(calls_out_of_turn_are_refused),
         database_test(a_transaction_stops_at_half_the_journal_buffer),
+        cmocka_unit_test(handles_stop_at_their_limit),
+        cmocka_unit_test(a_block_that_is_being_added_is_not_called_damaged),
         database_test(opening_names_what_is_wrong_and_harms_no_file),
         database_test(the_environment_chooses_the_portable_code),
     };

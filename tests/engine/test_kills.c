@@ -2,7 +2,7 @@
  * Real processes, killed at random moments while they move money: nobody hangs, the total is
  * conserved, no acknowledged transfer is lost, and no shared memory is left.
  */
-#include "engine/system.h"
+#include "engine/os/system.h"
 #include "tests/engine/support/bank.h"
 #include "workloads/support/child.h"
 #include "workloads/support/clock.h"
@@ -136,7 +136,7 @@ static void kills_at_random_moments(void **state)
     branch->options.epoch_journal_bytes = 256 << 10;
     branch->options.flush_interval_ms = 10;
     struct seeds seeds = seeds_to_try(120);
-    pid_t *everyone = memory_allocate(TELLERS * (seeds.end - seeds.first), sizeof(pid_t));
+    pid_t *everyone = g_malloc0_n(TELLERS * (seeds.end - seeds.first), sizeof(pid_t));
     size_t started = 0;
     int recoveries = 0;
 

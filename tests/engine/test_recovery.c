@@ -144,6 +144,110 @@ static void a_backup_that_was_updated_or_lacks_a_generation_is_refused(void **st
     sim_free(story.sim);
 }
 
+static void only_a_real_update_spoils_a_backup(void **state)
+{
+    (void)state;
+    struct story story = tell_story(1, HAIL_JOURNAL_NOBEFORE);
+    hail_db *db = must_open(BACKUP, &story.options);
+    assert_code(delete_row(db, ALL_ROWS), HAIL_ENOTFOUND);
+    assert_ok(db, hail_begin(db, 0));
+    must_put(db, "never", "committed");
+    hail_abort(db);
+    assert_ok(db, hail_reorg(db, NULL));
+    must_close(db);
+    assert_int_equal(rows_after_rolling(&story, NULL), ALL_ROWS);
+    sim_free(story.sim);
+}
+
+static void assert_too_late(const struct story *story, const char *backup, int64_t time_ns)
+{
+    hail_error error = {0};
+    hail_recovery_limit limit = {.time_ns = time_ns};
+    uint64_t rows = rows_in(story, backup);
+    assert_code(hail_roll_forward(backup, SIM_DATABASE, &limit, &story->options, NULL, &error),
+                HAIL_EINVAL);
+    assert_contains(error.message, "later than the time asked for");
+    assert_int_equal(rows_in(story, backup), rows);
+}
+
+static void a_time_before_the_backup_is_refused(void **state)
+{
+    (void)state;
+    struct story story = tell_story(1, HAIL_JOURNAL_BEFORE);
+    assert_too_late(&story, BACKUP, 1);
+    rows_after_rolling(&story, &(hail_recovery_limit){.time_ns = story.after_stage[2].time_ns});
+    assert_too_late(&story, BACKUP, story.after_stage[1].time_ns);
+
+    /* A plain copy has no journal of its making to tell by. */
+    must_close(must_open(SIM_DATABASE, &story.options));
+    struct snapshot files = snapshot_take(story.sim);
+    assert_string_equal(files.files[1].path, SIM_DATABASE);
+    snprintf(files.files[1].path, SIM_PATH_BYTES, SIM_DIRECTORY "/copy");
+    snapshot_install(story.sim, &files.files[1]);
+    must_close(must_open(SIM_DATABASE, &story.options));
+    assert_too_late(&story, SIM_DIRECTORY "/copy", story.after_stage[3].time_ns);
+    snapshot_free(&files);
+    sim_free(story.sim);
+}
+
+/* Each last session has one generation, so that the one before it ends as if all were there. */
+static void a_missing_last_generation_is_noticed_while_the_original_is_there(void **state)
+{
+    (void)state;
+    for (int crashes = false; crashes <= true; crashes++) {
+        struct story story = tell_story(1, HAIL_JOURNAL_BEFORE);
+        must_close(must_open(SIM_DATABASE, &story.options));
+        hail_db *db = must_open(SIM_DATABASE, &story.options);
+        put_rows(db, ALL_ROWS, ALL_ROWS + 1);
+        assert_ok(db, hail_sync(db));
+        if (crashes)
+            crash_with_open(story.sim, db, SIM_POWER_CUT);
+        else
+            must_close(db);
+        struct snapshot files = snapshot_take(story.sim);
+        const struct snapshot_file *newest = &files.files[files.count - 1];
+        assert_int_equal(sim_system(story.sim)->remove(story.sim, newest->path), 0);
+
+        hail_recovery_report report;
+        hail_error error = {0};
+        assert_code(hail_roll_forward(BACKUP, SIM_DATABASE, NULL, &story.options, &report, &error),
+                    HAIL_ENOJOURNAL);
+        assert_contains(error.message, "only to position");
+        assert_in_range(report.last_position, story.after_stage[STAGES - 2].position + 1,
+                        story.after_stage[STAGES - 1].position);
+        assert_in_range(report.last_time_ns, story.after_stage[STAGES - 2].time_ns,
+                        story.after_stage[STAGES - 1].time_ns);
+        assert_int_equal(rows_in(&story, BACKUP), ALL_ROWS);
+        snapshot_install(story.sim, newest);
+        assert_int_equal(rows_after_rolling(&story, NULL), ALL_ROWS + 1);
+        snapshot_free(&files);
+        sim_free(story.sim);
+    }
+}
+
+static void a_reader_can_back_up_a_database_that_nobody_writes(void **state)
+{
+    (void)state;
+    struct story story = tell_story(1, HAIL_JOURNAL_BEFORE);
+    assert_int_equal(sim_system(story.sim)->remove(story.sim, BACKUP), 0);
+    hail_db *writer = must_open(SIM_DATABASE, &story.options);
+    hail_options read_only = story.options;
+    read_only.read_only = true;
+    hail_db *reader = must_open(SIM_DATABASE, &read_only);
+    assert_code(hail_backup(reader, BACKUP), HAIL_EREADONLY);
+    must_close(writer);
+    assert_ok(reader, hail_backup(reader, BACKUP));
+    assert_true(statistics_of(reader).journal_is_kept);
+    must_close(reader);
+    assert_int_equal(rows_in(&story, BACKUP), ALL_ROWS);
+
+    writer = must_open(SIM_DATABASE, &story.options);
+    put_rows(writer, ALL_ROWS, ALL_ROWS + 1);
+    must_close(writer);
+    assert_int_equal(rows_after_rolling(&story, NULL), ALL_ROWS + 1);
+    sim_free(story.sim);
+}
+
 static int recover(const struct story *story, bool forwards)
 {
     if (forwards)
@@ -153,19 +257,25 @@ static int recover(const struct story *story, bool forwards)
     return result == HAIL_OK ? hail_close(db, NULL, NULL) : result;
 }
 
-/* The power fails at each call in turn, or under the sanitizers at every eighth. */
+/* The fault strikes at each call in turn, or under the sanitizers at every eighth. */
 static void interrupt_at_every_call(const struct snapshot *files, struct story story, bool forwards,
-                                    uint64_t rows)
+                                    enum sim_fault fault, uint64_t rows)
 {
     uint64_t call = 1;
     for (bool struck = true; struck; call += slowdown()) {
         story.sim = snapshot_boot(files);
         story.options.system = sim_system(story.sim);
-        sim_arm(story.sim, SIM_POWER_CUT, call);
+        sim_arm(story.sim, fault, call);
         (void)recover(&story, forwards);
         struck = sim_fault_has_struck(story.sim);
-        cut_power(story.sim);
+        sim_crash(story.sim, fault);
+        sim_restart(story.sim);
         assert_code(recover(&story, forwards), HAIL_OK);
+        for (size_t i = 0; sim_file_path(story.sim, i) != NULL; i++) {
+            if (g_str_has_prefix(sim_file_path(story.sim, i),
+                                 forwards ? BACKUP "." : SIM_DATABASE "."))
+                fail_msg("a fault at call %" PRIu64 " left %s", call, sim_file_path(story.sim, i));
+        }
         assert_int_equal(rows_in(&story, forwards ? BACKUP : SIM_DATABASE), rows);
         sim_free(story.sim);
     }
@@ -178,7 +288,8 @@ static void forward_recovery_can_be_interrupted_anywhere(void **state)
     struct story story = tell_story(1, HAIL_JOURNAL_NOBEFORE);
     struct snapshot files = snapshot_take(story.sim);
     sim_free(story.sim);
-    interrupt_at_every_call(&files, story, true, ALL_ROWS);
+    interrupt_at_every_call(&files, story, true, SIM_POWER_CUT, ALL_ROWS);
+    interrupt_at_every_call(&files, story, true, SIM_KILL_ALL, ALL_ROWS);
     snapshot_free(&files);
 }
 
@@ -188,7 +299,7 @@ static void backward_recovery_can_be_interrupted_anywhere(void **state)
     struct snapshot files = snapshot_of_crashed_database(1);
     struct story story = {.options = tiny_options(NULL)};
     story.options.manual_tick = true;
-    interrupt_at_every_call(&files, story, false, SNAPSHOT_ROWS);
+    interrupt_at_every_call(&files, story, false, SIM_POWER_CUT, SNAPSHOT_ROWS);
     snapshot_free(&files);
 }
 
@@ -331,6 +442,10 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_backup_rolls_to_a_transaction_or_a_time_and_then_on),
         cmocka_unit_test(a_backup_rolls_through_a_crash_of_its_original),
         cmocka_unit_test(a_backup_that_was_updated_or_lacks_a_generation_is_refused),
+        cmocka_unit_test(only_a_real_update_spoils_a_backup),
+        cmocka_unit_test(a_time_before_the_backup_is_refused),
+        cmocka_unit_test(a_missing_last_generation_is_noticed_while_the_original_is_there),
+        cmocka_unit_test(a_reader_can_back_up_a_database_that_nobody_writes),
         cmocka_unit_test(forward_recovery_can_be_interrupted_anywhere),
         cmocka_unit_test(backward_recovery_can_be_interrupted_anywhere),
         cmocka_unit_test(an_open_trusts_no_header_that_was_never_synced),

@@ -1,5 +1,5 @@
 /* Transactions are serializable, make progress, and share syncs. Also runs under the sanitizers. */
-#include "engine/base/error.h"
+#include "engine/os/error.h"
 #include "tests/engine/support/bank.h"
 
 /* Two handles on one database, with enough rows that "!" and "~" lie in different leaves. */
@@ -11,7 +11,7 @@ struct pair {
 
 static int open_pair(void **state)
 {
-    struct pair *pair = *state = memory_allocate(1, sizeof *pair);
+    struct pair *pair = *state = g_malloc0(sizeof *pair);
     pair->sim = sim_seeded(1);
     pair->options = tiny_options(pair->sim);
     pair->first = must_open(SIM_DATABASE, &pair->options);
@@ -85,7 +85,7 @@ static void a_scan_conflicts_with_a_phantom_anywhere(void **state)
 {
     const struct pair *pair = *state;
     static const char *const phantoms[] = {" ", "0", "5", "a", "f", "~~"};
-    for (size_t i = 0; i < 2 * COUNT_OF(phantoms); i++) {
+    for (size_t i = 0; i < 2 * G_N_ELEMENTS(phantoms); i++) {
         hail_cursor *cursor = NULL;
         hail_bytes key, value;
         assert_ok(pair->first, hail_begin(pair->first, 0));

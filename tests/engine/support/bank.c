@@ -1,6 +1,6 @@
 #include "tests/engine/support/bank.h"
 
-#include "engine/base/error.h"
+#include "engine/os/error.h"
 
 enum {
     ACCOUNTS = 200,

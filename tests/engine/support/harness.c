@@ -151,17 +151,21 @@ static struct row row_numbered(uint64_t number)
 {
     struct row row = {.value = {number}};
     snprintf(row.key, sizeof row.key, "%016" PRIx64, random_mix(number + 1));
-    for (size_t i = 1; i < COUNT_OF(row.value); i++)
+    for (size_t i = 1; i < G_N_ELEMENTS(row.value); i++)
         row.value[i] = random_mix(row.value[i - 1] + i);
     return row;
 }
 
+int try_put_row(hail_db *db, uint64_t number)
+{
+    struct row row = row_numbered(number);
+    return hail_put(db, bytes_of(row.key), (hail_bytes){row.value, sizeof row.value});
+}
+
 void put_rows(hail_db *db, uint64_t first, uint64_t end)
 {
-    for (uint64_t number = first; number < end; number++) {
-        struct row row = row_numbered(number);
-        assert_ok(db, hail_put(db, bytes_of(row.key), (hail_bytes){row.value, sizeof row.value}));
-    }
+    for (uint64_t number = first; number < end; number++)
+        assert_ok(db, try_put_row(db, number));
 }
 
 int delete_row(hail_db *db, uint64_t row)
@@ -209,7 +213,7 @@ pid_t start_child(sim_process_body *body, void *context, int index)
         return child;
     /* Otherwise cmocka would go on to the next test, in the child. */
     static const int caught[] = {SIGFPE, SIGILL, SIGSEGV, SIGBUS, SIGSYS};
-    for (size_t i = 0; i < COUNT_OF(caught); i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(caught); i++)
         signal(caught[i], SIG_DFL);
     if (setenv("CMOCKA_TEST_ABORT", "1", 1) != 0)
         _exit(EXIT_FAILURE);

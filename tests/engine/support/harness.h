@@ -2,10 +2,9 @@
 #ifndef TESTS_ENGINE_HARNESS_H
 #define TESTS_ENGINE_HARNESS_H
 
-#include "engine/base/bytes.h"
+#include "engine/os/bytes.h"
 #include "engine/sim/sim.h"
 #include "tests/support/testing.h"
-#include "workloads/support/memory.h"
 #include "workloads/support/random.h"
 
 #include <inttypes.h>
@@ -61,6 +60,7 @@ void assert_refused(const char *path, const hail_options *options, int code, con
 
 /* Rows are numbered entries of about 100 bytes, whose keys scatter over the tree. */
 void put_rows(hail_db *db, uint64_t first, uint64_t end);
+int try_put_row(hail_db *db, uint64_t number);
 int delete_row(hail_db *db, uint64_t row);
 /* Fails the test unless the database holds rows 0..n-1 and nothing else, or gives an error. */
 int count_rows(hail_db *db, uint64_t *count);

@@ -19,7 +19,7 @@ struct oracle {
 
 struct oracle *oracle_new(const char *lmdb_path)
 {
-    struct oracle *oracle = memory_allocate(1, sizeof *oracle);
+    struct oracle *oracle = g_malloc0(sizeof *oracle);
     if (lmdb_path == NULL)
         return oracle;
     assert_int_equal(mdb_env_create(&oracle->lmdb), 0);
@@ -114,7 +114,7 @@ const struct entry *oracle_find(struct oracle *oracle, enum relation relation, h
 
 static hail_bytes keep(struct oracle *oracle, hail_bytes bytes)
 {
-    uint8_t *copy = memory_allocate(bytes.size + 1, 1);
+    uint8_t *copy = g_malloc0(bytes.size + 1);
     copy_bytes(copy, bytes);
     LIST_ADD(&oracle->allocations, copy);
     return (hail_bytes){copy, bytes.size};

@@ -1,6 +1,6 @@
 #include "tests/engine/support/snapshot.h"
 
-#include "engine/base/checksum.h"
+#include "engine/os/checksum.h"
 
 static int by_path(const void *a, const void *b)
 {
@@ -12,14 +12,14 @@ struct snapshot snapshot_take(struct sim *sim)
     const struct hail_system *system = sim_system(sim);
     struct snapshot snapshot = {0};
     for (const char *path; (path = sim_file_path(sim, snapshot.count)) != NULL; snapshot.count++) {
-        assert_true(snapshot.count < COUNT_OF(snapshot.files));
+        assert_true(snapshot.count < G_N_ELEMENTS(snapshot.files));
         struct snapshot_file *file = &snapshot.files[snapshot.count];
         snprintf(file->path, sizeof file->path, "%s", path);
         struct hail_file_status status;
         int descriptor = system->open(sim, path, 0, 0);
         assert_int_equal(system->status(sim, descriptor, &status), 0);
         file->size = status.size_bytes;
-        file->bytes = memory_allocate(file->size + 1, 1);
+        file->bytes = g_malloc0(file->size + 1);
         assert_int_equal(system->read(sim, descriptor, file->bytes, file->size, 0, HAIL_FOR_BACKUP),
                          file->size);
         assert_int_equal(system->close(sim, descriptor), 0);
@@ -33,7 +33,7 @@ struct snapshot snapshot_copy(const struct snapshot *snapshot)
     struct snapshot copy = *snapshot;
     for (size_t i = 0; i < copy.count; i++) {
         struct snapshot_file *file = &copy.files[i];
-        file->bytes = memcpy(memory_allocate(file->size + 1, 1), file->bytes, file->size);
+        file->bytes = memcpy(g_malloc0(file->size + 1), file->bytes, file->size);
     }
     return copy;
 }

@@ -2,7 +2,7 @@
 #ifndef TESTS_ENGINE_SNAPSHOT_H
 #define TESTS_ENGINE_SNAPSHOT_H
 
-#include "engine/session/header.h"
+#include "engine/format/header.h"
 #include "tests/engine/support/harness.h"
 
 enum {

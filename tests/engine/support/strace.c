@@ -1,8 +1,9 @@
 #include "tests/engine/support/strace.h"
 
-#include "engine/journal/format.h"
-#include "engine/pool/block.h"
-#include "engine/session/header.h"
+#include "engine/format/batch.h"
+#include "engine/format/block.h"
+#include "engine/format/header.h"
+#include "engine/format/record.h"
 
 #include <sys/stat.h>
 

@@ -1,7 +1,7 @@
 /* Runs the crash scenario, and tells what its report and its log of I/O say. */
 #include "tools/program/lesson/power_cut.h"
 
-#include "engine/session/header.h"
+#include "engine/format/header.h"
 #include "tools/program/cli/interrupt.h"
 #include "tools/program/cli/terminal.h"
 #include "tools/program/lesson/lesson.h"

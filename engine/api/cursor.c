@@ -1,0 +1,158 @@
+/* Cursors: a walk of the tree, with the transaction's own writes laid over it. */
+#include "engine/api/handle.h"
+#include "engine/tree/walker.h"
+
+struct hail_cursor {
+    hail_db *db;
+    const struct hail_system *system; /* which has its memory, even if the handle has gone first */
+    struct walker walker;
+    bool walker_is_here; /* it stands on the cursor's key */
+    uint64_t serial;     /* of the transaction when it came there */
+    size_t key_bytes;    /* 0 before the first move */
+    uint8_t *key;        /* where the cursor is */
+    uint8_t *bound;      /* where the current move has got to */
+    uint8_t *value;      /* of a key that the transaction wrote */
+};
+
+static int note_leaf(void *transaction, const struct block *leaf)
+{
+    return transaction_note_read(transaction, (struct leaf_read){leaf->number, leaf->stamp});
+}
+
+int hail_cursor_open(hail_db *db, hail_cursor **cursor)
+{
+    if (db == NULL || cursor == NULL)
+        return HAIL_EINVAL;
+    size_t block_bytes = db->block_bytes;
+    size_t head_bytes = round_up(sizeof **cursor, CACHE_LINE_BYTES);
+    *cursor = os_allocate_zeroed(os_of(db), head_bytes + 5 * block_bytes);
+    if (*cursor == NULL)
+        return HAIL_ENOMEM;
+    uint8_t *buffers = (uint8_t *)*cursor + head_bytes;
+    **cursor = (hail_cursor){
+        .db = db,
+        .system = os_of(db)->system,
+        .walker = {.tree = &db->session.tree,
+                   .leaf = (void *)buffers,
+                   .key_buffer = buffers + block_bytes,
+                   .on_leaf = note_leaf,
+                   .context = transaction_of(db)},
+        .key = buffers + 2 * block_bytes,
+        .bound = buffers + 3 * block_bytes,
+        .value = buffers + 4 * block_bytes,
+    };
+    return HAIL_OK;
+}
+
+void hail_cursor_close(hail_cursor *cursor)
+{
+    if (cursor != NULL)
+        cursor->system->memory_free(cursor->system->context, cursor);
+}
+
+/* Sets the bound so that a move in this direction goes past `key`. */
+static hail_bytes bound_past(hail_cursor *cursor, hail_bytes key, enum direction direction)
+{
+    *copy_bytes(cursor->bound, key) = 0;
+    return (hail_bytes){cursor->bound, key.size + (direction == FORWARD)};
+}
+
+static int seek_in_tree(hail_cursor *cursor, hail_bytes bound, enum direction direction)
+{
+    for (;;) {
+        copy_bytes(cursor->walker.key_buffer, bound);
+        int result = walker_seek(&cursor->walker, bound.size, direction);
+        if (result != HAIL_SESSION_ENDED)
+            return result;
+        TRY(call_begin(cursor->db));
+    }
+}
+
+static int arrive(hail_cursor *cursor, struct record entry, hail_bytes *key, hail_bytes *value)
+{
+    copy_bytes(cursor->key, entry.body);
+    cursor->key_bytes = entry.body.size;
+    if (key != NULL)
+        *key = (hail_bytes){cursor->key, cursor->key_bytes};
+    if (value != NULL)
+        *value = entry.value;
+    return HAIL_OK;
+}
+
+static int arrive_at_walker(hail_cursor *cursor, hail_bytes *key, hail_bytes *value)
+{
+    cursor->walker_is_here = true;
+    cursor->serial = transaction_of(cursor->db)->serial;
+    struct record entry = {RECORD_PUT, cursor->walker.key, walker_value(&cursor->walker)};
+    return arrive(cursor, entry, key, value);
+}
+
+/* To the nearest key at or after `bound`, or the nearest before it. */
+static int move(hail_cursor *cursor, hail_bytes bound, enum direction direction, hail_bytes *key,
+                hail_bytes *value)
+{
+    cursor->walker_is_here = false;
+    for (;;) {
+        int in_tree = seek_in_tree(cursor, bound, direction);
+        if (in_tree != HAIL_ENOTFOUND)
+            TRY(in_tree);
+        struct record write;
+        if (!write_set_seek(&transaction_of(cursor->db)->writes, bound, direction == BACKWARD,
+                            &write) ||
+            (in_tree == HAIL_OK && direction * compare_bytes(cursor->walker.key, write.body) < 0))
+            return in_tree == HAIL_OK ? arrive_at_walker(cursor, key, value)
+                                      : call_result(cursor->db, HAIL_ENOTFOUND);
+        if (write.type == RECORD_PUT) {
+            copy_bytes(cursor->value, write.value);
+            write.value.data = cursor->value;
+            return arrive(cursor, write, key, value);
+        }
+        bound = bound_past(cursor, write.body, direction);
+    }
+}
+
+int hail_cursor_seek(hail_cursor *cursor, hail_bytes from, hail_bytes *key, hail_bytes *value)
+{
+    if (cursor == NULL)
+        return HAIL_EINVAL;
+    TRY(call_begin(cursor->db));
+    if (from.size > 0)
+        TRY(call_take_key(cursor->db, &from));
+    hail_bytes bound = bound_past(cursor, from, from.size == 0 ? FORWARD : BACKWARD);
+    return move(cursor, bound, FORWARD, key, value);
+}
+
+static int step(hail_cursor *cursor, enum direction direction, hail_bytes *key, hail_bytes *value)
+{
+    if (cursor == NULL)
+        return HAIL_EINVAL;
+    hail_db *db = cursor->db;
+    TRY(call_begin(db));
+    if (cursor->walker_is_here && cursor->serial == transaction_of(db)->serial &&
+        transaction_of(db)->writes.count == 0) {
+        int result = walker_step(&cursor->walker, direction);
+        if (result == HAIL_OK)
+            return arrive_at_walker(cursor, key, value);
+        cursor->walker_is_here = false;
+        if (result != HAIL_SESSION_ENDED)
+            return call_result(db, result);
+        TRY(call_begin(db));
+    }
+
+    hail_bytes bound = bound_past(cursor, (hail_bytes){cursor->key, cursor->key_bytes}, direction);
+    if (cursor->key_bytes == 0 && direction == BACKWARD) { /* above every possible key */
+        bound.size = HAIL_MAX_KEY_BYTES(db->block_bytes) + 1;
+        memset(cursor->bound, 0xff, bound.size);
+    }
+    return move(cursor, bound, direction, key, value);
+}
+
+int hail_cursor_next(hail_cursor *cursor, hail_bytes *key, hail_bytes *value)
+{
+    return step(cursor, FORWARD, key, value);
+}
+
+int hail_cursor_previous(hail_cursor *cursor, hail_bytes *key, hail_bytes *value)
+{
+    return step(cursor, BACKWARD, key, value);
+}

@@ -1,0 +1,119 @@
+#include "engine/txn/transaction.h"
+
+#include "engine/shared/patience.h"
+
+enum {
+    CONFLICTS_BEFORE_EXCLUSIVE = 3
+};
+
+void transaction_attach(struct transaction *transaction, struct tree *tree,
+                        struct shared_transactions *shared)
+{
+    transaction->tree = tree;
+    transaction->shared = shared;
+    transaction->reads.is_stale = true;
+    transaction->serial++;
+}
+
+void transaction_free(struct transaction *transaction, struct os *os)
+{
+    os_free(os, transaction->reads.reads.data);
+    write_set_free(os, &transaction->writes);
+}
+
+int await_whole_commit(struct transaction *transaction)
+{
+    uint64_t version = 0;
+    return latch_read(transaction->tree->pool->member, &transaction->shared->applying,
+                      LATCH_APPLYING, &version);
+}
+
+int transaction_begin(struct transaction *transaction, bool exclusive)
+{
+    struct tree *tree = transaction->tree;
+    bool is_starving = transaction->conflicts >= CONFLICTS_BEFORE_EXCLUSIVE;
+    if (exclusive || (is_starving && !tree->pool->member->read_only)) {
+        TRY(gate_close(tree->gate));
+        transaction->is_exclusive = true;
+    }
+    transaction->is_active = true;
+    transaction->reads.is_stale = false;
+    transaction->serial++;
+    return HAIL_OK;
+}
+
+int transaction_end(struct transaction *transaction, int result)
+{
+    if (transaction->is_exclusive)
+        gate_open(transaction->tree->gate);
+    transaction->is_active = false;
+    transaction->is_exclusive = false;
+    transaction->reads.count = 0;
+    transaction->serial++;
+    write_set_clear(&transaction->writes);
+    transaction->conflicts = result == HAIL_ECONFLICT ? transaction->conflicts + 1 : 0;
+    if (result != HAIL_ECONFLICT)
+        return result;
+    COUNT(transaction->tree->os, restarts, 1);
+    return FAIL(transaction->tree->os, HAIL_ECONFLICT, "%s", hail_strerror(HAIL_ECONFLICT));
+}
+
+int transaction_note_read(struct transaction *transaction, struct leaf_read read)
+{
+    if (!transaction->is_active || transaction->is_exclusive)
+        return HAIL_OK;
+    return read_set_add(transaction->tree->os, &transaction->reads, read);
+}
+
+static int get_from_tree(struct transaction *transaction, hail_bytes key, uint8_t *buffer,
+                         hail_bytes *value)
+{
+    struct tree *tree = transaction->tree;
+    for (unsigned attempts = 0;;) {
+        struct path_end end;
+        TRY(tree_find_leaf(tree, key, HEAT_LEAF, &end));
+        struct leaf_read read = {end.view.block->number, end.view.block->stamp};
+        if (end.place.found && value != NULL) {
+            /* The leaf may be changing, so even the size must not be trusted yet. */
+            hail_bytes found = node_value(node_of(&end.view), end.place.index);
+            found.size = min_u64(found.size, HAIL_MAX_VALUE_BYTES(tree->block_bytes));
+            *value = (hail_bytes){memcpy(buffer, found.data, found.size), found.size};
+        }
+        if (view_is_valid(&end.view)) {
+            TRY(transaction_note_read(transaction, read));
+            return end.place.found ? HAIL_OK : HAIL_ENOTFOUND;
+        }
+        TRY(try_again(tree->os, &attempts));
+    }
+}
+
+int transaction_get(struct transaction *transaction, hail_bytes key, uint8_t *buffer,
+                    hail_bytes *value)
+{
+    struct record written;
+    if (transaction->writes.count == 0 || !write_set_get(&transaction->writes, key, &written))
+        return get_from_tree(transaction, key, buffer, value);
+    if (written.type == RECORD_DELETE)
+        return HAIL_ENOTFOUND;
+    if (value != NULL) {
+        copy_bytes(buffer, written.value);
+        *value = (hail_bytes){buffer, written.value.size};
+    }
+    return HAIL_OK;
+}
+
+int transaction_write(struct transaction *transaction, const struct record *update)
+{
+    struct tree *tree = transaction->tree;
+    return write_set_add(tree->os, &transaction->writes, update,
+                         journal_max_body_bytes(tree->pool->journal));
+}
+
+int transaction_validate(struct transaction *transaction)
+{
+    /* What was read from a single leaf was true at one moment, whatever has happened since. */
+    const struct read_set *reads = &transaction->reads;
+    if (reads->count == 1 && !reads->is_stale && transaction->writes.count == 0)
+        return HAIL_OK;
+    return read_set_validate(reads, transaction->tree->pool);
+}
