@@ -159,6 +159,44 @@ test_roll_forward() {
     expect_text err --journal-keep
 }
 
+test_roll_forward_says_what_it_cannot_do() {
+    db put shop.hail day monday --journal-keep
+    local before_delete newest
+    before_delete=$(db journal shop.hail | awk '/monday/ { print $2 }')
+    db delete shop.hail day --journal-keep
+    expect_status 0 db backup shop.hail backup.hail --journal-keep
+    ! grep -q 'rolled forward' out || fail "a needless warning: $(<out)"
+    expect_status 1 db recover backup.hail --from shop.hail --until-time "$before_delete"
+    expect_text err 'later than the time asked for'
+
+    db put shop.hail day tuesday --journal-keep
+    db put shop.hail day wednesday --journal-keep
+    newest=$(find . -name 'shop.hail.*.journal' | sort | tail -n 1)
+    mv "$newest" elsewhere
+    expect_status 1 db recover backup.hail --from shop.hail
+    expect_text err 'only to position'
+    expect_value tuesday backup.hail day
+    mv elsewhere "$newest"
+    expect_status 0 db recover backup.hail --from shop.hail
+    expect_text out 'reached the time'
+    expect_value wednesday backup.hail day
+
+    db put plain.hail day monday
+    expect_status 0 db backup plain.hail plain.backup
+    expect_text out --journal-keep
+}
+
+test_an_extract_is_private_and_whole_or_absent() {
+    seq 1 3000 | sed 's/.*/& = &/' | db load secret.hail >/dev/null
+    chmod 600 secret.hail
+    (umask 022 && db extract secret.hail secret.txt)
+    [[ $(stat -c %a secret.txt) == 600 ]] || fail "the extract has mode $(stat -c %a secret.txt)"
+    mkdir small
+    (trap '' XFSZ && ulimit -f 8 && expect_status 1 db extract secret.hail small/cut.txt)
+    expect_text "$scratch/err" 'cannot write small/cut.txt'
+    expect_empty small
+}
+
 test_recover_after_a_kill() {
     "$COLLATZBENCH" --range 1:40M --time-limit 30 --workers 1 --keep --no-plot --fs . --out result &>/dev/null &
     local run=$! kept

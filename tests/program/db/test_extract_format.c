@@ -2,7 +2,6 @@
  * parser. Also runs under the sanitizers. */
 #include "tests/support/testing.h"
 #include "tools/program/db/extract_format.h"
-#include "workloads/support/memory.h"
 #include "workloads/support/random.h"
 #include "workloads/support/text.h"
 
@@ -55,7 +54,7 @@ static void typed_variations_mean_the_same(void **state)
         "# by hand\n\t\"a b\"\xc2\xa0=\t\"\\xfc\"  # note\n \n27 = \"\"",
         "hailstone extract 1\n\"a b\"=\"\\xfc\"\nend\nhailstone extract 1\n27=\"\"\nend\n",
     };
-    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
         char *records = reread(texts[i], strlen(texts[i]));
         assert_string_equal(records, "\"a b\"=\"\\xfc\"\n27=\"\"\n");
         free(records);
@@ -77,7 +76,7 @@ static void errors_name_their_line(void **state)
         {"hailstone extract 1\n1 = 2\n", "line 2: the extract was cut short"},
         {"hailstone extract 1\nhailstone extract 1\nend", "line 2: a new extract begins"},
     };
-    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         char *records = reread(cases[i][0], strlen(cases[i][0]));
         assert_contains(records, cases[i][1]);
         free(records);
@@ -159,7 +158,7 @@ static void fuzzed_text_is_refused_or_stable(void **state)
         refused += error != NULL;
         if (error)
             *error = '\0';
-        char *padded = text_format("%s\n", first);
+        char *padded = g_strdup_printf("%s\n", first);
         char *second = reread(padded, strlen(padded));
         assert_string_equal(second, first);
         free(first);

@@ -1,7 +1,6 @@
 /* Times as `db journal` prints them and as people type them. Also runs under the sanitizers. */
 #include "tests/support/testing.h"
 #include "tools/program/db/timestamp.h"
-#include "workloads/support/memory.h"
 
 #include <stdlib.h>
 #include <time.h>
@@ -24,7 +23,7 @@ static void zones_and_spellings_agree(void **state)
     tzset();
     static const char *const texts[] = {"2001-09-09T01:46Z", "2001-09-09 03:46:00+02:00",
                                         " 2001-09-08T20:46:00.0 -0500 ", "2001-09-09 04:46"};
-    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
         struct failure why;
         int64_t parsed_ns = 0;
         assert_succeeds(timestamp_parse(texts[i], &parsed_ns, &why));
@@ -41,7 +40,7 @@ static void nonsense_is_refused(void **state)
                                         "2001-02-30T00:00Z",
                                         "2001-09-09T01:46Zulu",
                                         "9999-01-01T00:00Z"};
-    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
         struct failure why;
         int64_t parsed_ns = 0;
         assert_false(timestamp_parse(texts[i], &parsed_ns, &why));

@@ -2,11 +2,11 @@
 #include "tools/program/db/db.h"
 
 #include "tools/program/db/extract_format.h"
+#include "tools/program/db/timestamp.h"
 #include "workloads/stores/hailstone_store.h"
 #include "workloads/support/file.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 const struct setting db_creating_options[] = {
     DB_NUMBERS_OPTION,
@@ -25,13 +25,8 @@ const struct setting db_working_options[] = {DB_JOURNAL_FS_OPTION, DB_JOURNAL_KE
 
 char *db_file(const char *path)
 {
-    if (path_is_directory(path)) {
-        char *inside = path_join(path, HAILSTONE_STORE_FILE);
-        if (path_exists(inside))
-            return inside;
-        free(inside);
-    }
-    return text_copy(path);
+    g_autofree char *inside = g_build_filename(path, HAILSTONE_STORE_FILE, NULL);
+    return g_strdup(*path && path_exists(inside) ? inside : path);
 }
 
 hail_options db_engine_options(const struct db_options *options)
@@ -60,6 +55,8 @@ void db_print_recovery(FILE *out, const hail_recovery_report *report)
             format_count(report->updates_redone).text);
     fprintf(out, "  journal positions    %" PRIu64 " to %" PRIu64 "\n", report->first_position,
             report->last_position);
+    if (report->last_time_ns)
+        fprintf(out, "  reached the time     %s\n", timestamp_format(report->last_time_ns).text);
 }
 
 static int open_database(const struct invocation *invocation, enum db_access access, hail_db **db)
@@ -73,17 +70,16 @@ static int open_database(const struct invocation *invocation, enum db_access acc
     if (*invocation->operands[0] == '\0')
         return command_error(EXIT_FAILED, "the database's name is empty");
     if (options.create && options.journal_directory &&
-        !path_is_directory(options.journal_directory))
+        !g_file_test(options.journal_directory, G_FILE_TEST_IS_DIR))
         return command_error(EXIT_FAILED, "--journal-fs: there is no directory %s",
                              options.journal_directory);
 
-    char *path = db_file(invocation->operands[0]);
+    g_autofree char *path = db_file(invocation->operands[0]);
     int status = hail_open(path, &options, db, &error);
     if (status == HAIL_ERECOVER && options.read_only) {
         options.read_only = false;
         status = hail_open(path, &options, db, &error);
     }
-    free(path);
     return status == HAIL_OK ? EXIT_OK : command_error(EXIT_FAILED, "%s", error.message);
 }
 
@@ -117,10 +113,8 @@ static int read_block_bytes(hail_db *db, const struct invocation *invocation, vo
 int db_block_bytes(const struct invocation *invocation, uint64_t *block_bytes)
 {
     *block_bytes = db_engine_options(invocation->options).block_bytes;
-    char *path = db_file(invocation->operands[0]);
-    bool exists = path_exists(path);
-    free(path);
-    return exists ? db_run(invocation, DB_READ, read_block_bytes, block_bytes) : EXIT_OK;
+    g_autofree char *path = db_file(invocation->operands[0]);
+    return path_exists(path) ? db_run(invocation, DB_READ, read_block_bytes, block_bytes) : EXIT_OK;
 }
 
 static bool field_fits(const char *role, size_t bytes, size_t max_bytes, struct failure *why)

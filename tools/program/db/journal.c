@@ -2,10 +2,8 @@
 #include "tools/program/db/db.h"
 #include "tools/program/db/timestamp.h"
 #include "tools/program/present/table.h"
-#include "workloads/support/memory.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 static const char *const type_names[] = {
     [HAIL_RECORD_PUT] = "put",
@@ -17,8 +15,8 @@ static const char *const type_names[] = {
 
 struct reading {
     const struct db_options *options;
-    uint64_t counts[COUNT_OF(type_names)];
-    uint64_t bytes[COUNT_OF(type_names)];
+    uint64_t counts[G_N_ELEMENTS(type_names)];
+    uint64_t bytes[G_N_ELEMENTS(type_names)];
     uint64_t total_count, total_bytes;
     uint64_t generation;
 };
@@ -73,7 +71,7 @@ static void print_summary(const struct reading *reading)
     table_column(table, "records", TABLE_RIGHT);
     table_column(table, "size", TABLE_RIGHT);
     table_column(table, "share", TABLE_RIGHT);
-    for (size_t type = 0; type < COUNT_OF(type_names); type++)
+    for (size_t type = 0; type < G_N_ELEMENTS(type_names); type++)
         add_row(table, type_names[type], reading->counts[type], reading->bytes[type],
                 reading->total_bytes);
     add_row(table, "all", reading->total_count, reading->total_bytes, reading->total_bytes);
@@ -85,9 +83,8 @@ static int journal_main(const struct invocation *invocation)
     struct reading reading = {.options = invocation->options};
     hail_options options = db_engine_options(invocation->options);
     hail_error error;
-    char *path = db_file(invocation->operands[0]);
+    g_autofree char *path = db_file(invocation->operands[0]);
     int status = hail_read_journal(path, &options, visit_record, &reading, &error);
-    free(path);
     if (status != HAIL_OK) {
         fflush(stdout); /* so that the error follows the last good record */
         return command_error(EXIT_FAILED, "%s", error.message);

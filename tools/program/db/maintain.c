@@ -68,6 +68,14 @@ static int backup(hail_db *db, const struct invocation *invocation, void *contex
     if (hail_backup(db, path) != HAIL_OK)
         return db_failure(db);
     printf("Backed up to %s in %s.\n", path, format_seconds(clock_seconds_since(start_ns)).text);
+    hail_statistics statistics;
+    if (hail_get_statistics(db, &statistics) != HAIL_OK)
+        return db_failure(db);
+    if (statistics.journal_mode == HAIL_JOURNAL_OFF)
+        puts("It can never be rolled forward, because the original has no journal.");
+    else if (!statistics.journal_is_kept)
+        puts("It can be rolled forward only through a journal that is kept, and the original's is "
+             "not: see --journal-keep.");
     return EXIT_OK;
 }
 

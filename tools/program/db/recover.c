@@ -1,8 +1,9 @@
 /* `db recover`: backward after a crash, or forward from a backup. */
 #include "tools/program/db/db.h"
 #include "tools/program/db/timestamp.h"
+#include "workloads/support/file.h"
 
-#include <stdlib.h>
+#include <inttypes.h>
 
 /* Opening has done the work. */
 static int report_backward(hail_db *db, const struct invocation *invocation, void *context)
@@ -28,10 +29,9 @@ static int roll_forward(const struct invocation *invocation)
     hail_options engine = db_engine_options(options);
     hail_recovery_report report;
     hail_error error;
-    char *original = db_file(options->original);
+    g_autofree char *original = db_file(options->original);
     int status =
         hail_roll_forward(invocation->operands[0], original, &limit, &engine, &report, &error);
-    free(original);
     if (status == HAIL_ENOJOURNAL)
         return command_error(EXIT_FAILED,
                              "%s; a journal outlasts its last user only with --journal-keep, and "
@@ -42,7 +42,13 @@ static int roll_forward(const struct invocation *invocation)
     if (report.transactions_redone > 0)
         db_print_recovery(stdout, &report);
     else
-        puts("Nothing to redo: the backup holds all that was asked for.");
+        printf("Nothing to redo: the backup stays at position %" PRIu64 "%s%s.\n",
+               report.last_position, report.last_time_ns ? ", of " : "",
+               report.last_time_ns ? timestamp_format(report.last_time_ns).text : "");
+    if (limit.position == 0 && limit.time_ns == 0 && !path_exists(original))
+        printf("That is where the journal ends. With %s gone, nothing shows whether later journal "
+               "files once followed.\n",
+               original);
     return EXIT_OK;
 }
 

@@ -1,9 +1,14 @@
 /* `db extract` and `db load`: a whole database to text, and back. */
+#include "engine/os/system.h"
 #include "tools/program/db/db.h"
 #include "tools/program/db/extract_format.h"
+#include "workloads/support/file.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static int write_records(hail_db *db, FILE *out, bool as_numbers)
@@ -35,6 +40,31 @@ static const char *text_path(const struct invocation *invocation)
     return path && strcmp(path, "-") != 0 ? path : NULL;
 }
 
+/* Nobody may read the text who may not read the database. False with errno set. */
+static bool copy_access(const char *database, int descriptor)
+{
+    struct stat status;
+    if (stat(database, &status) != 0)
+        return false;
+    mode_t mask = umask(0);
+    umask(mask);
+    struct hail_access access = {geteuid(), status.st_gid, status.st_mode & 0666 & ~mask};
+    return (errno = -hail_linux_system()->grant(NULL, descriptor, &access)) == 0;
+}
+
+/* Closes the descriptor. */
+static int write_draft(hail_db *db, const struct db_options *options, const char *database,
+                       int descriptor, const char *name)
+{
+    FILE *out = copy_access(database, descriptor) ? fdopen(descriptor, "w") : NULL;
+    int code = out ? write_records(db, out, options->numbers) : EXIT_FAILED;
+    int failure = out && !ferror(out) && fflush(out) == 0 && fsync(descriptor) == 0 ? 0 : errno;
+    if ((out ? fclose(out) : close(descriptor)) != 0 && !failure)
+        failure = errno;
+    return failure ? command_error(EXIT_FAILED, "cannot write %s: %s", name, strerror(failure))
+                   : code;
+}
+
 static int extract(hail_db *db, const struct invocation *invocation, void *context)
 {
     (void)context;
@@ -43,13 +73,21 @@ static int extract(hail_db *db, const struct invocation *invocation, void *conte
     if (!path)
         return write_records(db, stdout, options->numbers);
 
-    FILE *out = fopen(path, "wxe");
-    if (!out)
+    if (path_exists(path))
+        return command_error(EXIT_FAILED, "cannot create %s: %s", path, strerror(EEXIST));
+
+    /* Drafted under another name, so that a failure leaves nothing in the way of the next try. */
+    g_autofree char *database = db_file(invocation->operands[0]);
+    g_autofree char *draft = g_strconcat(path, ".XXXXXX", NULL);
+    int descriptor = mkostemp(draft, O_CLOEXEC);
+    if (descriptor < 0)
         return command_error(EXIT_FAILED, "cannot create %s: %s", path, strerror(errno));
-    int code = write_records(db, out, options->numbers);
-    bool written = !ferror(out) && fflush(out) == 0 && fsync(fileno(out)) == 0;
-    if (fclose(out) != 0 || !written)
-        code = command_error(EXIT_FAILED, "cannot write %s: %s", path, strerror(errno));
+    int code = write_draft(db, options, database, descriptor, path);
+    int failure = code == EXIT_OK ? -hail_linux_system()->rename(NULL, draft, path) : 0;
+    if (failure)
+        code = command_error(EXIT_FAILED, "cannot create %s: %s", path, strerror(failure));
+    if (code != EXIT_OK && unlink(draft) != 0)
+        command_error(EXIT_FAILED, "cannot remove %s: %s", draft, strerror(errno));
     return code;
 }
 

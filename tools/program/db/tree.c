@@ -2,7 +2,6 @@
 #include "tools/program/db/db.h"
 #include "tools/program/present/figure.h"
 #include "workloads/support/file.h"
-#include "workloads/support/memory.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -23,7 +22,7 @@ static int add_child(void *context, const hail_block_entry *entry)
 {
     struct node *node = context;
     if (node->info.level > 0) {
-        node->children = memory_resize(node->children, node->child_count + 1, sizeof(uint32_t));
+        node->children = g_realloc_n(node->children, node->child_count + 1, sizeof(uint32_t));
         node->children[node->child_count++] = entry->child;
     }
     return HAIL_OK;
@@ -90,7 +89,7 @@ static bool outline(struct walk *walk, uint32_t block, uint32_t parent_level, co
             i = last;
         }
         printf("%s%s", indent, i == last ? "└─ " : "├─ ");
-        char *deeper = text_format("%s%s", indent, i == last ? "   " : "│  ");
+        char *deeper = g_strdup_printf("%s%s", indent, i == last ? "   " : "│  ");
         ok = outline(walk, node.children[i], node.info.level, deeper);
         free(deeper);
     }
@@ -148,7 +147,7 @@ static bool draw(struct walk *walk, const char *directory)
         draw_box(walk, level, 0);
         figure_append_number(walk->figure, "nodes", (double)report.levels[level].nodes);
     }
-    char *heading = text_format("A B+tree of %s keys", format_count(report.keys).text);
+    char *heading = g_strdup_printf("A B+tree of %s keys", format_count(report.keys).text);
     figure_text(walk->figure, "heading", heading);
     free(heading);
     figure_size(walk->figure, 960, 170 + 70 * (int)report.depth);
