@@ -16,21 +16,10 @@
 
 #define FILE_READ_MAX ((size_t)256 << 20)
 
-char *path_join(const char *directory, const char *name)
-{
-    return text_format("%s%s%s", directory, text_ends_with(directory, "/") ? "" : "/", name);
-}
-
 bool path_exists(const char *path)
 {
     struct stat status;
     return lstat(path, &status) == 0;
-}
-
-bool path_is_directory(const char *path)
-{
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
 char *descriptor_read(int descriptor, size_t *bytes, struct failure *why)

@@ -7,10 +7,9 @@
 #include <stdint.h>
 
 /* Whatever returns `char *` allocated it, and returns NULL on failure. */
-char *path_join(const char *directory, const char *name) __attribute__((returns_nonnull));
+
 /* True for a dangling symlink too. */
 bool path_exists(const char *path);
-bool path_is_directory(const char *path);
 
 /* The whole file and a NUL; works on /proc and pipes too, and refuses more than 256 MiB.
  * `bytes` may be NULL. */

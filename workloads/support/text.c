@@ -1,50 +1,9 @@
-/* Strings, and lists of them. */
+/* Text as users type it, and short lists. */
 #include "workloads/support/text.h"
 
-#include "workloads/support/memory.h"
-
 #include <ctype.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-__attribute__((format(printf, 2, 0))) static char *appended(char *text, const char *format,
-                                                            va_list arguments)
-{
-    va_list again;
-    va_copy(again, arguments);
-    int length = vsnprintf(NULL, 0, format, again);
-    va_end(again);
-    size_t used = text ? strlen(text) : 0;
-    size_t room = (length > 0 ? (size_t)length : 0) + 1;
-    text = memory_resize(text, used + room, 1);
-    text[used] = '\0';
-    vsnprintf(text + used, room, format, arguments);
-    return text;
-}
-
-char *text_format(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    char *text = appended(NULL, format, arguments);
-    va_end(arguments);
-    return text;
-}
-
-void text_append(char **text, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    *text = appended(*text, format, arguments);
-    va_end(arguments);
-}
-
-char *text_copy(const char *text)
-{
-    return text_format("%s", text);
-}
 
 /* The length of the white space character that `text` starts with, or 0. */
 static size_t space_bytes(const char *text)
@@ -76,17 +35,6 @@ char *text_shell_quoted(const char *text)
     for (const char *c = text; *c; c++)
         plain = plain && (g_ascii_isalnum(*c) || strchr("-_./:,=+%@", *c));
     return plain ? g_strdup(text) : g_shell_quote(text);
-}
-
-bool text_starts_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
-bool text_ends_with(const char *text, const char *suffix)
-{
-    size_t length = strlen(text), suffix_length = strlen(suffix);
-    return length >= suffix_length && strcmp(text + length - suffix_length, suffix) == 0;
 }
 
 static int folded(char c)
@@ -165,53 +113,4 @@ void strv_take(GStrv *list, char *text)
 void strv_add(GStrv *list, const char *text)
 {
     strv_take(list, g_strdup(text));
-}
-
-void text_list_take(struct text_list *list, char *text)
-{
-    list->items = memory_resize(list->items, list->count + 2, sizeof *list->items);
-    list->items[list->count++] = text;
-    list->items[list->count] = NULL;
-}
-
-void text_list_add(struct text_list *list, const char *text)
-{
-    text_list_take(list, text_copy(text));
-}
-
-void text_list_split(struct text_list *list, const char *text, char separator)
-{
-    for (;;) {
-        const char *end = strchrnul(text, separator);
-        char *piece = text_format("%.*s", (int)(end - text), text);
-        text_list_take(list, text_trimmed(piece));
-        free(piece);
-        if (*end == '\0')
-            return;
-        text = end + 1;
-    }
-}
-
-bool text_list_contains(const struct text_list *list, const char *text)
-{
-    for (size_t i = 0; i < list->count; i++)
-        if (strcmp(list->items[i], text) == 0)
-            return true;
-    return false;
-}
-
-char *text_list_join(const struct text_list *list, const char *separator)
-{
-    char *joined = text_copy("");
-    for (size_t i = 0; i < list->count; i++)
-        text_append(&joined, "%s%s", i ? separator : "", list->items[i]);
-    return joined;
-}
-
-void text_list_free(struct text_list *list)
-{
-    for (size_t i = 0; i < list->count; i++)
-        free(list->items[i]);
-    free(list->items);
-    *list = (struct text_list){0};
 }
