@@ -8,15 +8,9 @@ enum {
     TOLERATED_GARBAGE_BYTES = 64 << 10
 };
 
-/* Entries are numbered from 1, so that 0 can mean none. */
-struct entry {
-    uint32_t offset;      /* of its record */
-    uint32_t children[2]; /* lesser keys, and greater */
-};
-
-static struct entry *entry_at(const struct write_set *set, uint32_t number)
+static struct write_entry *entry_at(const struct write_set *set, uint32_t number)
 {
-    return (struct entry *)set->entries.data + (number - 1);
+    return (struct write_entry *)set->entries.data + (number - 1);
 }
 
 static struct record record_of(const struct write_set *set, uint32_t number)
@@ -117,8 +111,9 @@ static int make_room(struct os *os, struct write_set *set, size_t size)
         TRY(drop_garbage(os, set));
     TRY(buffer_reserve(os, &set->records, set->used_bytes,
                        set->used_bytes + size + OVERREAD_BYTES));
-    size_t entries_bytes = set->count * sizeof(struct entry);
-    return buffer_reserve(os, &set->entries, entries_bytes, entries_bytes + sizeof(struct entry));
+    size_t entries_bytes = set->count * sizeof(struct write_entry);
+    return buffer_reserve(os, &set->entries, entries_bytes,
+                          entries_bytes + sizeof(struct write_entry));
 }
 
 int write_set_add(struct os *os, struct write_set *set, const struct record *record,

@@ -8,6 +8,12 @@
 #include "engine/format/record.h"
 #include "engine/os/os.h"
 
+/* Entries are numbered from 1, so that 0 can mean none. */
+struct write_entry {
+    uint32_t offset;      /* of its record */
+    uint32_t children[2]; /* lesser keys, and greater */
+};
+
 /* All zero is empty. */
 struct write_set {
     struct buffer records; /* encoded as for the journal, among ones that have been replaced */
