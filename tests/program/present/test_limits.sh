@@ -42,11 +42,13 @@ expect_whole_files() {
     done
 }
 
-# 30 KiB hold the data of a small run, but none of its PNG files.
+# 30 KiB hold the data of a small run, but not all of its PNG files.
 expect_status 1 limited -f 30 "$COLLATZBENCH" --workload writers --total-size 8k --workers 1 --out full
 expect_whole_files full
 [[ $(tail -1 err) == *'.png: File too large'*'The measurements are saved'* ]] || fail "$(cat err)"
-[[ ! -e full/timeline.gp ]] || fail "a plot that failed left its script"
+for script in full/*.gp; do
+    [[ ! -e $script || -e ${script%.gp}.png ]] || fail "a plot that failed left $script"
+done
 expect_text full/report.html 'Plots are missing: cannot write'
 expect_status 0 "$COLLATZBENCH" report full
 expect_whole_files full
