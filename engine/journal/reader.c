@@ -44,6 +44,7 @@ static int open_file(struct journal_reader *reader, const char *path)
     reader->next_batch =
         (struct journal_mark){header->generation, header->first_offset, header->first_position};
     reader->confirmed_offset = header->first_offset;
+    reader->confirmed_position = header->first_position;
     reader->generations_read++;
     return HAIL_OK;
 }
@@ -133,8 +134,11 @@ static int read_batch(struct journal_reader *reader)
     if (checksum32(reader->buffer.data, batch->records_bytes, salt) != batch->records_checksum)
         return HAIL_END_OF_JOURNAL;
 
-    if (batch->durable == batch->position)
+    /* A durable position does not vouch for an empty batch that lies at that same position. */
+    if (batch->durable == batch->position && batch->position != reader->confirmed_position) {
         reader->confirmed_offset = at.file_offset;
+        reader->confirmed_position = batch->position;
+    }
     reader->batch_start = at;
     reader->unread = (hail_bytes){reader->buffer.data, batch->records_bytes};
     if (batch->kind == BATCH_RECORDS) {
@@ -264,4 +268,11 @@ int reader_reject_record(struct journal_reader *reader)
     return FAIL(reader->os, HAIL_ECORRUPT,
                 "the journal %s has a malformed record in the batch at offset %" PRIu64,
                 reader->file.path, reader->batch_start.file_offset);
+}
+
+int reader_reject_end(struct journal_reader *reader)
+{
+    return FAIL(reader->os, HAIL_ECORRUPT,
+                "the journal %s is damaged: it ends before a position that was durable",
+                reader->file.path);
 }

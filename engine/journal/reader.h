@@ -21,8 +21,9 @@ struct journal_reader {
     struct journal_mark next_batch; /* after the last record: the end of the journal */
     struct batch_header batch;
     uint64_t confirmed_offset; /* the file is known to be durable up to here */
-    hail_bytes unread;         /* of the batch's records */
-    uint64_t position;         /* of the record last returned */
+    uint64_t confirmed_position;
+    hail_bytes unread; /* of the batch's records */
+    uint64_t position; /* of the record last returned */
     uint64_t record_bytes;
 
     struct buffer buffer;
@@ -41,6 +42,9 @@ int reader_next(struct journal_reader *reader, struct record *record);
 
 /* Describes a record that has a good checksum and makes no sense. Returns HAIL_ECORRUPT. */
 int reader_reject_record(struct journal_reader *reader);
+
+/* Describes a journal that ends before a position known to be durable. Returns HAIL_ECORRUPT. */
+int reader_reject_end(struct journal_reader *reader);
 
 /* Gives the first failure, `result` included. */
 int reader_close(struct journal_reader *reader, int result);

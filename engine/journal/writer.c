@@ -97,7 +97,10 @@ static bool needs_sync(const struct journal *journal)
 int journal_sync(struct journal *journal, struct journal_mark end, hail_reason reason)
 {
     struct shared_journal *shared = journal->shared;
-    if (journal_is_durable(journal, end.position))
+    /* An empty batch moves the offset and not the position, and a seal must not follow a lost one.
+     */
+    if (journal_is_durable(journal, end.position) &&
+        (!needs_sync(journal) || shared_load(&shared->synced_offset) >= end.file_offset))
         return HAIL_OK;
     CHECK(!journal->member->has_seen_stop, "failure is sticky");
     CHECK(journal->file.generation == end.generation, "a sync is of the file that was written");

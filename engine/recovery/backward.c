@@ -34,33 +34,52 @@ static int open_at_epoch(struct epoch *epoch, struct journal_reader *reader)
                        epoch_header(epoch)->checkpoint.mark);
 }
 
-static int restore_with(struct epoch *epoch, struct journal_reader *reader,
-                        hail_recovery_report *report)
+static int read_to_end(struct journal_reader *reader, uint64_t durable_position)
 {
-    /* The header may be only in the page cache, or have one copy torn. */
-    TRY(epoch_write_header(epoch));
-    struct restoration restoration;
-    int result = restoration_begin(&restoration, epoch->os, epoch_header(epoch), &epoch->pool->file,
-                                   HAIL_FOR_RECOVERY);
-    if (result == HAIL_OK)
-        result = restore_before_images(&restoration, reader, UINT64_MAX);
-    restoration_end(&restoration);
-    report->blocks_restored = restoration.blocks_restored;
-    report->torn_blocks_mended = restoration.torn_blocks_mended;
-    report->generations_read = reader->generations_read;
-    report->journal_bytes_read = reader->bytes_read;
-    return result;
+    int result = HAIL_OK;
+    for (struct record record; result == HAIL_OK;)
+        result = reader_next(reader, &record);
+    if (result != HAIL_END_OF_JOURNAL)
+        return result;
+    return reader->position < durable_position ? reader_reject_end(reader) : HAIL_OK;
 }
 
-static int restore_epoch_and_continue_journal(struct epoch *epoch, hail_recovery_report *report)
+/*
+ * The write-ahead rule holds for recovery too. After a kill, the journal's end may be only in the
+ * page cache. If we restored a block from an image there and the power then failed, the block could
+ * be torn and its image gone. The header may likewise be only in the cache, or have one copy torn.
+ */
+static int make_journal_durable(struct epoch *epoch, hail_recovery_report *report)
 {
     struct journal_reader reader;
     int result = open_at_epoch(epoch, &reader);
     if (result == HAIL_OK)
-        result = restore_with(epoch, &reader, report);
+        result = read_to_end(&reader, epoch_header(epoch)->checkpoint.position);
+    if (result == HAIL_OK)
+        result = epoch_write_header(epoch);
     if (result == HAIL_OK)
         result = journal_start_after_crash(epoch->journal, &reader);
+    report->generations_read = reader.generations_read;
+    report->journal_bytes_read = reader.bytes_read;
     return reader_close(&reader, result);
+}
+
+static int restore_epoch(struct epoch *epoch, hail_recovery_report *report)
+{
+    struct restoration restoration;
+    int result = restoration_begin(&restoration, epoch->os, epoch_header(epoch), &epoch->pool->file,
+                                   HAIL_FOR_RECOVERY);
+    if (result == HAIL_OK) {
+        struct journal_reader reader;
+        result = open_at_epoch(epoch, &reader);
+        if (result == HAIL_OK)
+            result = restore_before_images(&restoration, &reader, journal_end(epoch->journal));
+        result = reader_close(&reader, result);
+    }
+    restoration_end(&restoration);
+    report->blocks_restored = restoration.blocks_restored;
+    report->torn_blocks_mended = restoration.torn_blocks_mended;
+    return result;
 }
 
 /* It stops where the crashed session did, and does not go on into its own records. */
@@ -88,7 +107,9 @@ int recover_backward(struct epoch *epoch, const char *directory, hail_recovery_r
     struct journal_mark mark = epoch_header(epoch)->checkpoint.mark;
     epoch_set_journal_mode(epoch, HAIL_JOURNAL_BEFORE);
     TRY(find_journal(epoch, directory));
-    int result = restore_epoch_and_continue_journal(epoch, report);
+    int result = make_journal_durable(epoch, report);
+    if (result == HAIL_OK)
+        result = restore_epoch(epoch, report);
     if (result == HAIL_OK)
         result = replay_since_epoch(epoch, report);
     if (result == HAIL_OK)

@@ -1,8 +1,8 @@
 /*
  * Recovery of a database that crashed under before-image journaling:
  *
- *   1. Restore the last complete epoch from the before-images, which also mends torn blocks.
- *   2. Make the journal durable, and carry it on in a new generation.
+ *   1. Find the journal's end, make it durable, and carry it on in a new generation.
+ *   2. Restore the last complete epoch from the before-images, which also mends torn blocks.
  *   3. Replay the updates since the epoch.
  *   4. Close the database with an epoch.
  *

@@ -52,7 +52,7 @@ int restore_before_images(struct restoration *restoration, struct journal_reader
         struct record record;
         int result = reader_next(reader, &record);
         if (result == HAIL_END_OF_JOURNAL)
-            break;
+            return reader_reject_end(reader);
         TRY(result);
         if (record.type != RECORD_IMAGE || reader->position <= checkpoint->position)
             continue;
@@ -63,9 +63,5 @@ int restore_before_images(struct restoration *restoration, struct journal_reader
         if (number <= checkpoint->block_count && !block_set_has(restoration->restored, number))
             TRY(restore_block(restoration, reader, record.body));
     }
-    if (reader->position < (end == UINT64_MAX ? checkpoint->position : end))
-        return FAIL(reader->os, HAIL_ECORRUPT,
-                    "the journal %s is damaged: it ends before a position that was durable",
-                    reader->file.path);
     return HAIL_OK;
 }

@@ -24,7 +24,7 @@ int restoration_begin(struct restoration *restoration, struct os *os, const stru
 void restoration_end(struct restoration *restoration);
 
 /*
- * Reads on up to position `end`, or with UINT64_MAX to the journal's own end. It writes into the
+ * Reads on up to position `end`, which must be durable. It writes into the
  * file the first image of each block after the checkpoint, which is that block as it was then;
  * later images are of later epochs. Doing all of it again does no harm.
  */

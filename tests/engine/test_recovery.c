@@ -337,6 +337,60 @@ static void an_open_trusts_no_header_that_was_never_synced(void **state)
     }
 }
 
+/* The images of the last updates are in the page cache, and their blocks have not been written. */
+static void recovery_syncs_the_journal_before_it_restores_a_block(void **state)
+{
+    (void)state;
+    struct sim *sim = sim_seeded(1);
+    hail_options options = tiny_options(sim);
+    options.pool_bytes = 1 << 20;
+    hail_db *db = must_open(SIM_DATABASE, &options);
+    put_rows(db, 0, 300);
+    assert_ok(db, hail_epoch(db));
+    put_rows(db, 300, 400);
+    crash_with_open(sim, db, SIM_KILL_ALL);
+
+    size_t next = 0, count = 0;
+    sim_log(sim, &next);
+    db = must_open(SIM_DATABASE, &options);
+    assert_true(hail_last_recovery(db).blocks_restored > 0);
+    const struct sim_event *events = sim_log(sim, &count);
+    for (; events[next].action != SIM_SYNC || events[next].file != HAIL_FILE_JOURNAL; next++)
+        assert_false(events[next].action == SIM_WRITE && events[next].file == HAIL_FILE_DATABASE &&
+                     events[next].offset >= FIRST_BLOCK_OFFSET);
+    must_close(db);
+    sim_free(sim);
+}
+
+/* An idle journal gets an empty batch, which a failed sync can lose along with what follows it. */
+static void an_empty_batch_that_was_lost_is_written_again(void **state)
+{
+    (void)state;
+    FOR_SEEDS(seed, 64)
+    {
+        struct story story = {.sim = sim_seeded(seed)};
+        story.options = tiny_options(story.sim);
+        story.options.sync_commit = story.options.journal_keep = true;
+        story.options.full_block_writes = true; /* so that each batch has sectors of its own */
+        story.options.block_bytes = 4096;
+        story.options.pool_bytes = 1 << 20;
+        hail_db *db = must_open(SIM_DATABASE, &story.options);
+        assert_ok(db, hail_backup(db, BACKUP));
+        put_rows(db, 0, 1);
+        sim_sleep(story.sim, 1000 * NS_PER_MS);
+        assert_ok(db, hail_tick(db));
+        sim_arm(story.sim, SIM_UNHEARD_ERROR, 1);
+        assert_int_not_equal(try_put_row(db, 1), HAIL_OK);
+        crash_with_open(story.sim, db, SIM_KILL_ALL);
+
+        db = must_open(SIM_DATABASE, &story.options);
+        put_rows(db, 1, 3);
+        crash_with_open(story.sim, db, SIM_POWER_CUT);
+        assert_int_equal(rows_after_rolling(&story, NULL), 3);
+        sim_free(story.sim);
+    }
+}
+
 static uint64_t bytes_moved_by_recovery(uint64_t rows_at_epoch, uint64_t rows_since)
 {
     struct sim *sim = sim_seeded(1);
@@ -449,6 +503,8 @@ int main(int argc, char **argv)
         cmocka_unit_test(forward_recovery_can_be_interrupted_anywhere),
         cmocka_unit_test(backward_recovery_can_be_interrupted_anywhere),
         cmocka_unit_test(an_open_trusts_no_header_that_was_never_synced),
+        cmocka_unit_test(recovery_syncs_the_journal_before_it_restores_a_block),
+        cmocka_unit_test(an_empty_batch_that_was_lost_is_written_again),
         cmocka_unit_test(recovery_follows_the_journal_and_not_the_database),
         scratch_test(backups_among_real_writers_are_consistent),
     };
