@@ -228,8 +228,12 @@ static int execute(struct run *run)
 
     if (leads)
         show_plan(run);
-    struct sweep sweep = {&run->plan, &run->logbook, &run->ranks, run->document,
-                          run->options.quiet || !leads};
+    struct sweep sweep = {&run->plan,
+                          &run->logbook,
+                          &run->ranks,
+                          run->document,
+                          run->options.quiet || !leads,
+                          run->request->examiner};
     enum exit_code code = sweep_run(&sweep);
     return leads ? present(run, code) : (int)code;
 }
@@ -277,6 +281,8 @@ bool run_check(const char *const *arguments, struct run_needs *needs, struct fai
         const struct store_needs *space = &plan.cases[i].space;
         raise_to(&needs->disk_bytes, space->database_bytes + space->journal_bytes);
         raise_to(&needs->journal_bytes, space->journal_bytes);
+        if (!plan.cases[i].workload->uses_store)
+            needs->storeless = plan.cases[i].workload->name;
     }
     plan_free(&plan);
     run_options_free(&options);

@@ -7,12 +7,15 @@
 /* For the `run_options` of a command that takes the options of `run` too. */
 const struct option_group *run_option_groups(void);
 
+struct examiner;
+
 struct run_request {
     /* The words after `collatzbench run`; ends with NULL. Every option of a case adds to its
      * list when repeated; of the others (--out, --repeat...) the later wins. */
     const char *const *arguments;
     const json_t *extra; /* optional fields for the top of results.json, such as "study" */
     bool no_tables;      /* print nothing on stdout */
+    const struct examiner *examiner; /* optional */
 };
 
 struct run_outcome {
@@ -29,6 +32,7 @@ void run_outcome_free(struct run_outcome *outcome);
 struct run_needs {
     uint64_t disk_bytes;    /* on one target, a journal beside the database included */
     uint64_t journal_bytes; /* the journal's part of that */
+    const char *storeless;  /* the name of a workload among them that uses no store, or NULL */
 };
 
 /* Checks every option and case without looking at any target, which need not exist yet. */

@@ -158,6 +158,8 @@ static json_t *carry_out(struct sweeper *sweeper, struct bookmark *trial, const 
         conclude_run(run, false, &why);
         sweeper->broken = true;
     }
+    if (sweep->examiner)
+        sweep->examiner->annotate(sweep->examiner->context, trial->case_index, run);
     return run;
 }
 
@@ -328,6 +330,9 @@ enum exit_code sweep_run(const struct sweep *sweep)
     json_t *plan = record_plan(sweep);
     if (sweep->logbook->logged_runs)
         take_up_earlier_runs(&sweeper);
+    const struct examiner *examiner = sweep->examiner;
+    bool examined =
+        !examiner || examiner->examine(examiner->context, sweep->plan, sweep->logbook->directory);
     uint64_t start_ns = clock_now_ns(), round_ns = start_ns;
     for (uint64_t round = 0; run_round(&sweeper, round); round++) {
         double foreseen_s = clock_seconds_since(start_ns) + clock_seconds_since(round_ns);
@@ -342,7 +347,7 @@ enum exit_code sweep_run(const struct sweep *sweep)
     shelf_unpack(sweeper.shelf, sweeper.runs);
     g_tree_unref(sweeper.shelf);
 
-    bool any_failed = sweeper.broken;
+    bool any_failed = sweeper.broken || !examined;
     for (size_t i = 0; i < sweep->plan->case_count; i++)
         any_failed |= sweeper.case_failed[i];
     g_strfreev(sweeper.leftover.directories);

@@ -4,6 +4,7 @@
 #ifndef TOOLS_RUN_SWEEP_H
 #define TOOLS_RUN_SWEEP_H
 
+#include "tools/program/run/examiner.h"
 #include "tools/program/run/logbook.h"
 #include "tools/program/run/ranks.h"
 
@@ -13,6 +14,7 @@ struct sweep {
     struct ranks *ranks;
     json_t *document; /* the successful trials that it holds already are not run again */
     bool quiet;
+    const struct examiner *examiner; /* optional */
 };
 
 /* Saves each trial as it ends. Returns an exit code. */
