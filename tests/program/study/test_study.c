@@ -118,6 +118,25 @@ static void every_truncation_is_refused_at_its_line(void **state)
     expect_sample(sample, strlen(sample) - 1);
 }
 
+static void a_question_names_options_as_results_do(void **state)
+{
+    (void)state;
+    static const char text[] = "collatzbench study 1\n[Answer Does it pay? ]\nASK: Effect\n"
+                               "of = --buffers\neach = mkfs\n"
+                               "where = range = 1:1,000, clients=4\nwhere = fs=ext3:data=journal\n"
+                               "end\n";
+    struct study study;
+    assert_succeeds(study_parse("my.study", text, strlen(text), &study, &why));
+    json_auto_t *questions =
+        json_pack("[{ss ss s{sss[s]} s{sss[s]} s[{sssss[s]}{sssss[s]}{sssss[s]}]}]", "question",
+                  "Does it pay?", "ask", "effect", "of", "option", "buffers", "keys",
+                  "buffers_bytes", "each", "option", "mkfs", "keys", "fs", "where", "option",
+                  "range", "value", "1:1,000", "keys", "range", "option", "clients", "value", "4",
+                  "keys", "workers", "option", "fs", "value", "ext3:data=journal", "keys", "fs");
+    assert_true(json_equal(json_object_get(study.about, "questions"), questions));
+    study_free(&study);
+}
+
 static void mistakes_are_named(void **state)
 {
     (void)state;
@@ -133,6 +152,15 @@ static void mistakes_are_named(void **state)
         {START "[published T]\n| | a |\n| r | 1,5 |\nend", "my.study:4: "},
         {START "[published T]\nx = last\n| | a |\n| r | 1 |\nend", "my.study:2: in a table with"},
         {START "[published T]\nend", "my.study:2: this table needs"},
+        {START "[answer]\nask = best\nend", "my.study:2: the question is missing"},
+        {START "[answer Why?]\nend", "my.study:2: this answer needs"},
+        {START "[answer Why?]\nask = why\nend", "my.study:3: 'why' is none of best"},
+        {START "[answer Why?]\nask = effect\nend", "my.study:2: 'ask = effect' needs 'of"},
+        {START "[answer Why?]\nask = best\nof = fs\nend", "my.study:2: 'ask = best' takes no"},
+        {START "[answer Why?]\nof = synch-io\nend", "my.study:3: 'synch-io' is no option"},
+        {START "[answer Why?]\neach = repeat\nend", "my.study:3: 'repeat' is no option"},
+        {START "[answer Why?]\nwhere = workers\nend", "my.study:3: expected 'where"},
+        {START "[answer Why?]\nworkers = 4\nend", "my.study:3: 'workers' is none of ask"},
         {START "end\nworkers = 4\n", "my.study:3: there is more"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
@@ -147,6 +175,7 @@ int main(void)
         cmocka_unit_test(reads_no_break_spaces),
         cmocka_unit_test(reads_windows_encodings),
         cmocka_unit_test(every_truncation_is_refused_at_its_line),
+        cmocka_unit_test(a_question_names_options_as_results_do),
         cmocka_unit_test(mistakes_are_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -4,11 +4,13 @@
  *     title = ...                     what the study is about
  *     [options], [lab], [full]        options, one a line
  *     [published TITLE]               a table of figures
+ *     [answer QUESTION]               a question for the results to answer
  *     end                             proof that the file is whole */
 #include "tools/program/study/study.h"
 
 #include "tools/program/study/lines.h"
 #include "tools/program/study/published.h"
+#include "tools/program/study/question.h"
 #include "workloads/support/json.h"
 #include "workloads/support/number.h"
 
@@ -17,6 +19,7 @@
 
 #define SIGNATURE "collatzbench study"
 #define PUBLISHED "published"
+#define ANSWER "answer"
 
 static const char *const section_names[] = {"options", "lab", "full", NULL};
 static const char *const about_keys[] = {"title", "question", "source", NULL};
@@ -29,12 +32,13 @@ struct reader {
         IN_INTRODUCTION,
         IN_OPTIONS,
         IN_TABLE,
+        IN_QUESTION,
         AFTER_END,
     } state;
     unsigned line;
     enum study_section section; /* IN_OPTIONS */
-    json_t *table;              /* IN_TABLE */
-    unsigned table_line;
+    json_t *object;             /* the table or the question */
+    unsigned object_line;
 };
 
 static bool read_signature(struct reader *reader, const char *line, struct failure *why)
@@ -54,26 +58,44 @@ static bool read_signature(struct reader *reader, const char *line, struct failu
 
 static bool leave_section(struct reader *reader, struct failure *why)
 {
-    if (reader->state != IN_TABLE || published_finish(reader->table, why))
-        return true;
-    reader->line = reader->table_line;
-    return false;
+    bool whole = (reader->state != IN_TABLE || published_finish(reader->object, why)) &&
+                 (reader->state != IN_QUESTION || question_finish(reader->object, why));
+    if (!whole)
+        reader->line = reader->object_line;
+    return whole;
+}
+
+/* Adds an object to the study's `list`, for the lines of this section to fill. */
+static void begin_object(struct reader *reader, const char *list, const char *key, const char *text)
+{
+    reader->object_line = reader->line;
+    reader->object = json_object();
+    json_set_text(reader->object, key, text);
+    json_array_append_new(json_child_array(reader->study->about, list), reader->object);
 }
 
 static void enter_table(struct reader *reader, const char *untrimmed_title)
 {
     g_autofree char *title = text_trimmed(untrimmed_title);
     reader->state = IN_TABLE;
-    reader->table_line = reader->line;
-    reader->table = json_object();
-    json_set_text(reader->table, "title", *title ? title : "Published figures");
-    json_array_append_new(json_child_array(reader->study->about, PUBLISHED), reader->table);
+    begin_object(reader, PUBLISHED, "title", *title ? title : "Published figures");
+}
+
+static void enter_question(struct reader *reader, const char *untrimmed_words)
+{
+    g_autofree char *words = text_trimmed(untrimmed_words);
+    reader->state = IN_QUESTION;
+    begin_object(reader, "questions", "question", words);
 }
 
 static bool enter_named_section(struct reader *reader, const char *name, struct failure *why)
 {
     if (strncasecmp(name, PUBLISHED, strlen(PUBLISHED)) == 0) {
         enter_table(reader, name + strlen(PUBLISHED));
+        return true;
+    }
+    if (strncasecmp(name, ANSWER, strlen(ANSWER)) == 0) {
+        enter_question(reader, name + strlen(ANSWER));
         return true;
     }
     for (int i = 0; section_names[i]; i++) {
@@ -83,7 +105,9 @@ static bool enter_named_section(struct reader *reader, const char *name, struct 
             return true;
         }
     }
-    return failed(why, "[%s] is none of [options], [lab], [full] and [published TITLE]", name);
+    return failed(
+        why, "[%s] is none of [options], [lab], [full], [published TITLE] and [answer QUESTION]",
+        name);
 }
 
 static bool enter_section(struct reader *reader, const char *line, struct failure *why)
@@ -150,7 +174,9 @@ static bool read_pair(struct reader *reader, const char *line, struct failure *w
     if (reader->state == IN_OPTIONS)
         add_option(reader, g_strdup_printf("--%s%s%s", name, *rest ? "=" : "", value));
     else if (reader->state == IN_TABLE)
-        valid = set_field(reader->table, table_keys, name, value, why);
+        valid = set_field(reader->object, table_keys, name, value, why);
+    else if (reader->state == IN_QUESTION)
+        valid = question_add_line(reader->object, name, value, why);
     else
         valid = set_field(reader->study->about, about_keys, name, value, why);
     return valid;
@@ -172,7 +198,7 @@ static bool read_line(struct reader *reader, const char *line, struct failure *w
     if (*line == '[')
         return enter_section(reader, line, why);
     if (*line == '|')
-        return reader->state == IN_TABLE ? published_add_line(reader->table, line, why)
+        return reader->state == IN_TABLE ? published_add_line(reader->object, line, why)
                                          : failed(why, "a table goes under [published TITLE]");
     return read_pair(reader, line, why);
 }

@@ -23,7 +23,7 @@ struct study_option {
 
 struct study {
     char *origin;  /* the file's name, for messages */
-    json_t *about; /* a result's "study" object: title, question, source, published */
+    json_t *about; /* a result's "study" object: its words, published tables and questions */
     struct study_option *options;
     size_t option_count;
 };
