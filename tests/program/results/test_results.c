@@ -45,7 +45,7 @@ static void what_is_saved_is_loaded(void **state)
     (void)state;
     struct failure why;
     json_t *results = made_up_results();
-    made_up_run(results, "a b:c,d'e\"f\n`x`", 1000, 2.5);
+    safety_judge(made_up_run(results, "a b:c,d'e\"f\n`x`", 1000, 2.5));
     save_as(json_incref(results), "saved");
     json_t *loaded = results_load("saved", &why);
     assert_true(json_equal(field(loaded, "runs"), field(results, "runs")));

@@ -4,9 +4,11 @@
 #include "tools/program/machine/kernel.h"
 #include "workloads/support/json.h"
 
+#include <linux/magic.h>
 #include <math.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/statfs.h>
 #include <sys/sysmacros.h>
 
 /* The columns of the `stat` file. Before Linux 5.5 it stops short of the flushes. */
@@ -135,6 +137,16 @@ struct device_counters device_set_counters(const struct device_set *set)
     };
 }
 
+bool device_set_caches_writes(const struct device_set *set)
+{
+    for (char **disk = set->disks; *disk; disk++) {
+        g_autofree char *cache = kernel_text(*disk, "queue/write_cache");
+        if (g_strcmp0(cache, "write back") != 0)
+            return false;
+    }
+    return *set->disks != NULL;
+}
+
 /* The file lists them all, with the one in use in brackets. */
 static void add_scheduler(const char *disk, json_t *object)
 {
@@ -154,6 +166,10 @@ static void add_backing_disks(const char *loop, json_t *object)
     g_autofree char *directory = image ? g_path_get_dirname(image) : NULL;
     struct stat status;
     struct device_set set = device_set_new();
+    struct statfs host;
+    if (directory && statfs(directory, &host) == 0 &&
+        (host.f_type == TMPFS_MAGIC || host.f_type == RAMFS_MAGIC))
+        json_set_bool(object, "image_in_memory", true);
     if (directory && stat(directory, &status) == 0)
         device_set_add(&set, status.st_dev);
     for (char **disk = set.disks; *disk; disk++) {
@@ -179,6 +195,8 @@ static json_t *describe(const char *directory)
         json_set_bool(object, "rotational", number != 0);
     add_scheduler(whole, object);
     kernel_text_to_json(whole, "queue/write_cache", object, "write_cache");
+    if (kernel_number(whole, "queue/fua", &number))
+        json_set_bool(object, "fua", number != 0);
     if (kernel_number(whole, "queue/logical_block_size", &number))
         json_set_count(object, "sector_bytes", number);
     if (kernel_number(whole, "queue/read_ahead_kb", &number))

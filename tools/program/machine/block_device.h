@@ -33,6 +33,9 @@ struct device_counters {
 
 struct device_counters device_set_counters(const struct device_set *set);
 
+/* Whether every disk has a write-back cache, which a sync must flush. */
+bool device_set_caches_writes(const struct device_set *set);
+
 /* Name, model, rotational, scheduler, write cache and more; NULL if /sys does not know it. */
 json_t *block_device_to_json(dev_t device);
 

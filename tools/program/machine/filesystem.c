@@ -19,6 +19,7 @@
 
 /* A multiple of every sector, block and page size in use. */
 #define PROBE_BYTES ((size_t)64 * 1024)
+#define PROBE_SYNCS 3
 
 /* The kernel says which mount an open file belongs to. Comparing paths would be misled by a mount
  * that hides another. In a chroot it may not be in the table. */
@@ -133,6 +134,29 @@ static bool is_zfs_without_direct_io(const char *type)
     return strcmp(type, "zfs") == 0 && version && strverscmp(version, "2.3") < 0;
 }
 
+static bool write_and_sync(int file)
+{
+    for (int i = 0; i < PROBE_SYNCS; i++)
+        if (write(file, "probe", 5) != 5 || fdatasync(file) != 0)
+            return false;
+    return true;
+}
+
+/* Other programs' flushes count too, so this can miss a filesystem that sends none, but cannot
+ * accuse one that does. btrfs and bcachefs need not sync a file that has no name. */
+static bool skips_flushes(const struct filesystem *filesystem, int file)
+{
+    struct device_set devices = device_set_new();
+    bool skips = false;
+    if (strcmp(filesystem->type, "btrfs") != 0 && strcmp(filesystem->type, "bcachefs") != 0 &&
+        device_set_add(&devices, filesystem->device) && device_set_caches_writes(&devices)) {
+        double before = device_set_counters(&devices).flushes;
+        skips = write_and_sync(file) && device_set_counters(&devices).flushes == before;
+    }
+    device_set_clear(&devices);
+    return skips;
+}
+
 /* tmpfs, and ext4 with data=journal, accept O_DIRECT and then buffer the write all the same. That a
  * direct write stays out of the page cache proves something only if an ordinary one does not. */
 static void probe(struct filesystem *filesystem)
@@ -146,6 +170,7 @@ static void probe(struct filesystem *filesystem)
     if (file < 0)
         return;
     filesystem->preallocates = fallocate(file, 0, 0, PROBE_BYTES) == 0;
+    filesystem->skips_flushes = skips_flushes(filesystem, file);
     close(file);
 }
 
@@ -226,6 +251,8 @@ json_t *filesystem_to_json(const struct filesystem *filesystem)
         json_set_bool(object, "direct_io", filesystem->direct_io);
     if (filesystem->outside_cache)
         json_set_bool(object, "outside_cache", true);
+    if (filesystem->skips_flushes)
+        json_set_bool(object, "skips_flushes", true);
     json_set_bool(object, "preallocates", filesystem->preallocates);
     if (!filesystem->outside_cache || filesystem->copy_on_write)
         json_set_bool(object, "copy_on_write", filesystem->copy_on_write);

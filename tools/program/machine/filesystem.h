@@ -25,6 +25,7 @@ struct filesystem {
     bool hides_cache;   /* no write shows in the page cache, so `direct_io` is unproven */
     bool outside_cache; /* neither a cap nor eviction reaches all of its caches */
     bool preallocates;  /* fallocate works */
+    bool skips_flushes; /* trial syncs sent no flush to its disks' write-back caches */
     bool copy_on_write; /* for new files in this directory */
     bool compressed;    /* likewise */
 };

@@ -2,6 +2,7 @@
 #include "tools/program/machine/warnings.h"
 
 #include "tools/program/machine/filesystem.h"
+#include "tools/program/results/risk.h"
 #include "workloads/support/json.h"
 
 #include <math.h>
@@ -68,11 +69,6 @@ static bool disk_may_forget(const json_t *disk)
     return !says(disk, "write_cache", "write through");
 }
 
-static bool disk_is_memory(const json_t *disk)
-{
-    return g_regex_match_simple("^z?ram[0-9]", json_get_text(disk, "name"), 0, 0);
-}
-
 static bool disk_is_loop(const json_t *disk)
 {
     return is(disk, "loop");
@@ -81,11 +77,6 @@ static bool disk_is_loop(const json_t *disk)
 static bool disk_is_buffered_loop(const json_t *disk)
 {
     return is(disk, "loop") && !is(disk, "loop_direct_io");
-}
-
-static bool is_in_memory(const json_t *fs)
-{
-    return filesystem_type_is_memory(json_get_text(fs, "type")) || any_disk(fs, disk_is_memory);
 }
 
 static bool is_overlay(const json_t *fs)
@@ -167,7 +158,7 @@ static bool never_left_the_cache(const json_t *run)
     double database_bytes = json_get_real(run, "database_bytes");
     double memory_bytes = is_capped(run) ? figure(run, "memory", "limit_bytes")
                                          : figure(run, "system", "usable_memory_bytes");
-    return database_bytes < memory_bytes && !waited_for_storage(run) && !is_in_memory(fs) &&
+    return database_bytes < memory_bytes && !waited_for_storage(run) && !risk_is_in_memory(fs) &&
            !has_outside_cache(fs) &&
            json_object_get(json_object_get(run, "system"), "own_read_bytes") &&
            figure(run, "system", "own_read_bytes") < CACHED_READ_SHARE * database_bytes;
@@ -232,7 +223,7 @@ static bool syncs_were_too_fast(const json_t *run)
     double waited_ns = figure(run, "counters", "journal_sync_ns");
     if (is(json_object_get(run, "settings"), "sync_io") && !any_disk(fs, disk_may_forget))
         waited_ns += figure(run, "counters", "journal_write_ns");
-    return syncs >= FEWEST_SYNCS && waited_ns > 0 && !is_in_memory(fs) &&
+    return syncs >= FEWEST_SYNCS && waited_ns > 0 && !risk_is_in_memory(fs) &&
            waited_ns / 1e9 / syncs < fastest_honest_sync_s(run, fs, syncs);
 }
 
@@ -294,7 +285,7 @@ static const struct warning {
     {"fast-syncs", syncs_were_too_fast, NULL,
      "Syncs returned faster than this kind of device can store data. A cache answered them, and "
      "unless it is protected, a power cut would lose acknowledged commits."},
-    {"in-memory", NULL, is_in_memory,
+    {"in-memory", NULL, risk_is_in_memory,
      "is tmpfs, ramfs or a RAM disk: what is written there is not durable."},
     {"overlay", NULL, is_overlay,
      "is an overlay, so the filesystem beneath it is unknown. In a container, use a volume."},

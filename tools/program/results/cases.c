@@ -178,6 +178,22 @@ static void choose_typical_run(struct result_case *item, const struct metric *sc
     }
 }
 
+static void judge_safety(struct result_case *item)
+{
+    const json_t *worst = item->run;
+    item->safety = safety_of(worst);
+    size_t index;
+    const json_t *run;
+    json_array_foreach (item->runs, index, run) {
+        struct safety safety = safety_of(run);
+        if (safety.verdict > item->safety.verdict) {
+            item->safety = safety;
+            worst = run;
+        }
+    }
+    item->crash_loses = run_crash_loses(worst);
+}
+
 static void name_cases(struct cases *cases)
 {
     g_auto(GStrv) labels = cases_labels(cases, "range");
@@ -201,8 +217,10 @@ static struct cases *cases_new(const json_t *document, const json_t *runs)
     collect_groups(cases);
     cases->comparisons = count_comparisons(cases);
     cases->varying = varying_keys(cases);
-    for (size_t i = 0; i < cases->count; i++)
+    for (size_t i = 0; i < cases->count; i++) {
         choose_typical_run(&cases->items[i], cases_main_metric(cases));
+        judge_safety(&cases->items[i]);
+    }
     name_cases(cases);
     return cases;
 }
@@ -259,6 +277,11 @@ bool case_is_scored(const struct result_case *item)
     return json_array_size(item->scored) > 0;
 }
 
+bool case_is_acceptable(const struct result_case *item)
+{
+    return safety_is_acceptable(item->safety.verdict);
+}
+
 bool case_has(const struct result_case *item, const struct metric *metric)
 {
     g_autoptr(GArray) sample = sample_of(item, metric);
@@ -303,7 +326,7 @@ bool group_differs_in_safety(const struct group *group)
     json_auto_t *losses = json_object();
     FOR_EACH_CASE (item, group)
         if (case_is_scored(item))
-            field_number_key(losses, run_crash_loses(item->run));
+            field_number_key(losses, item->crash_loses);
     return json_object_size(losses) > 1;
 }
 

@@ -10,6 +10,7 @@
 
 #include "tools/program/results/metric.h"
 #include "tools/program/results/outcome.h"
+#include "tools/program/results/safety.h"
 #include "tools/program/stats/stats.h"
 
 #include <glib.h>
@@ -22,6 +23,9 @@ struct result_case {
     size_t source;      /* which of several merged results it first came from */
     char *label;        /* what sets it apart from the other cases */
     char *series_label; /* the same, without the range */
+
+    struct safety safety;    /* the worst of its runs' */
+    const char *crash_loses; /* of that same run: see run_crash_loses() */
 };
 
 struct group {
@@ -65,6 +69,10 @@ struct cases {
 GPtrArray *cases_by_workload(const json_t *document);
 
 bool case_is_scored(const struct result_case *item);
+
+/* Whether it is safe enough to be named the best. */
+bool case_is_acceptable(const struct result_case *item);
+
 bool case_has(const struct result_case *item, const struct metric *metric);
 
 /* The median over the scored runs. */

@@ -1,6 +1,7 @@
 /* Reads a result file, however an editor or a shell has saved it since. */
 #include "tools/program/results/results.h"
 
+#include "tools/program/results/safety.h"
 #include "tools/program/results/validate.h"
 #include "workloads/support/number.h"
 
@@ -116,5 +117,10 @@ json_t *results_load(const char *path, struct failure *why)
     json_t *document = parse(text->str, text->len, why);
     if (!document)
         failure_prefix(why, "%s", file);
+    size_t index;
+    json_t *run;
+    json_array_foreach (json_object_get(document, "runs"), index, run)
+        if (!json_object_get(run, "safety")) /* release 1.0.0 recorded only the evidence */
+            safety_judge(run);
     return document;
 }

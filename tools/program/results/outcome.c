@@ -39,26 +39,6 @@ double run_range_done(const json_t *run)
     return last < first ? 0 : (double)(last - first + 1);
 }
 
-/* Such a filesystem never has the device empty its cache, so no sync can be trusted. */
-static bool skips_flushes(const json_t *filesystem)
-{
-    g_auto(GStrv) options = g_strsplit(field_text(filesystem, "mount_options"), ",", -1);
-    return g_strv_contains((const char *const *)options, "nobarrier") ||
-           g_strv_contains((const char *const *)options, "barrier=0");
-}
-
-const char *run_crash_loses(const json_t *run)
-{
-    if (skips_flushes(field(run, "fs")) || skips_flushes(field(run, "journal_fs")))
-        return "whatever is in the device's cache, synced or not";
-    if (field(run, "crash_loses") || !field(run, "crash_safe"))
-        return field_text(run, "crash_loses");
-    /* Older results hold only the facts that it follows from. */
-    if (!field_is_true(run, "crash_safe"))
-        return "the database";
-    return field_is(run, "settings.commit", "sync") ? "nothing" : "recent commits";
-}
-
 const char *warning_text(const json_t *warning)
 {
     if (json_is_string(warning))

@@ -15,9 +15,6 @@ bool run_is_scored(const json_t *run);
 /* How many integers lie from `first` to `last`. */
 double run_range_done(const json_t *run);
 
-/* Completes "a power cut loses ...", in the same words for the same guarantee; "" if unknown. */
-const char *run_crash_loses(const json_t *run);
-
 /* The text of an entry of "warnings". */
 const char *warning_text(const json_t *warning);
 

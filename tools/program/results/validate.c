@@ -7,6 +7,7 @@
 #include "tools/program/results/field.h"
 #include "tools/program/results/outcome.h"
 #include "tools/program/results/results.h"
+#include "tools/program/results/safety.h"
 
 #include <math.h>
 #include <string.h>
@@ -59,6 +60,17 @@ static const struct rule span_rules[] = {
     {0},
 };
 
+static const struct rule safety_rules[] = {
+    {"verdict", TEXT, true, NULL},
+    {"cuts", WHOLE, false, NULL},
+    {"failed_cuts", WHOLE, false, NULL},
+    {"reason", TEXT, false, NULL},
+    {"most_commits_lost", AMOUNT, false, NULL},
+    {"most_seconds_lost", AMOUNT, false, NULL},
+    {"failures", OBJECTS, false, NULL},
+    {0},
+};
+
 static const struct rule run_rules[] = {
     {"workload", NAME, true, NULL},
     {"status", TEXT, true, NULL},
@@ -66,6 +78,8 @@ static const struct rule run_rules[] = {
     {"error", TEXT, false, NULL},
     {"verified", SWITCH, false, NULL},
     {"crash_safe", SWITCH, false, NULL},
+    {"safety", OBJECT, false, safety_rules},
+    {"turns", LIST, false, NULL},
     {"warmup", SWITCH, false, NULL},
     {"resumed", SWITCH, false, NULL},
     {"time_limited", SWITCH, false, NULL},
@@ -199,6 +213,13 @@ static bool check_run(const struct walk *walk, const json_t *run, const struct p
         return failed(walk->why, "line %d: \"status\" must be ok, failed or interrupted",
                       line_of(walk, at, "status"));
 
+    enum safety_verdict verdict;
+    if (field(run, "safety") && !safety_parse(field_text(run, "safety.verdict"), &verdict))
+        return failed(walk->why,
+                      "line %d: \"verdict\" must be survived, loses-commits, corrupts, at-risk "
+                      "or untested",
+                      line_of(walk, &(struct place){at, "safety", 0}, "verdict"));
+
     static const char *const needed[] = {"first", "last", "elapsed_s", NULL};
     for (const char *const *name = needed; *name; name++)
         if (run_display(run)->range_score && run_is_scored(run) && !field(run, *name))
@@ -222,6 +243,8 @@ static bool check_object(const struct walk *walk, const json_t *object, const st
             return failed(walk->why, "line %d: \"%s\" must be %s", line_of(walk, at, rule->name),
                           rule->name, kind_names[rule->kind]);
         const struct place member = {at, rule->name, 0};
+        if (value && rule->kind == OBJECT && !check_object(walk, value, &member, rule->members))
+            return false;
         for (size_t i = 0; rule->kind == OBJECTS && i < json_array_size(value); i++)
             if (!check_object(walk, json_array_get(value, i), &(struct place){&member, NULL, i},
                               rule->members))
