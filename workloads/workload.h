@@ -40,8 +40,10 @@ struct trial {
     const struct trial_target *targets;
     size_t target_count;                     /* 1, unless the case spans targets */
     const struct store_config *store_config; /* NULL unless the workload uses a store */
+    const char *journal_directory;           /* as a target's; NULL without --journal-fs */
 
     /* The rest is not there while planning. */
+    bool keep;           /* --keep: the directories stay, even after a kill */
     bool resumed;        /* the store holds what a killed trial left */
     void *shared;        /* needs.shared_bytes of zeroed memory that every worker sees */
     struct store *store; /* the coordinator's handle; not for workers */
@@ -55,7 +57,9 @@ struct trial_needs {
     uint64_t data_bytes;      /* keys plus values; without a store, the most on any one target */
     uint64_t commits;         /* with a store: updates outside transactions, and transactions */
     uint64_t rewritten_bytes; /* with a store: keys plus values that replace earlier ones */
-    bool speed_guessed; /* those two depend on how fast it runs, and so err far on the high side */
+    uint64_t journal_bytes;   /* with a server: the most on disk at one time */
+    bool
+        speed_guessed; /* those three depend on how fast it runs, and so err far on the high side */
     uint64_t memory_bytes; /* of the workload's own */
     bool direct_io;        /* opens its own files with O_DIRECT */
     bool skipped;          /* with a refusal: it is the combination that makes no sense */
@@ -124,6 +128,15 @@ struct phase_outcome {
 bool trial_run_phase(struct trial *trial, const struct phase *phase, struct phase_outcome *outcome,
                      struct failure *why);
 
+/* A database server that a workload runs by itself, in place of a store. Its clients are programs
+ * too, so the trial has no workers, and run() goes by steps (trial/step.h) in place of phases.
+ * It takes --journal-fs, and its "buffers" setting is fitted to --memory as a store's is. */
+struct workload_server {
+    const char *name;             /* the results' "engine" */
+    const char *(*version)(void); /* called only after plan() has succeeded */
+    struct store_guarantee (*guarantee)(const void *settings);
+};
+
 struct workload {
     const char *name;
     const char *summary;
@@ -132,6 +145,7 @@ struct workload {
     const char *preset_workers; /* NULL: twice the CPUs */
     bool uses_store;
     bool resumable;
+    const struct workload_server *server;   /* optional */
     const struct workload_display *display; /* optional */
 
     /* The names under which they appear in samples and in latency_us. The first count drives the
@@ -155,6 +169,11 @@ struct workload {
      * Optional only where run() checks all its data as it goes. */
     bool (*verify)(struct trial *trial, json_t *result, struct failure *why);
 };
+
+static inline bool workload_has_journal(const struct workload *workload)
+{
+    return workload->uses_store || workload->server;
+}
 
 size_t workload_latency_count(const struct workload *workload);
 
