@@ -237,8 +237,9 @@ bool trial_execute(struct trial *trial, const struct trial_needs *needs,
 
     const struct store_config *config = trial->store_config;
     bool threads = config && (store_engine(&config->settings)->capabilities & STORE_NEEDS_THREADS);
+    uint32_t crew_size = trial->workload->server ? 0 : trial->workers + needs->extra_workers;
     if (coordinator->work && trial->shared)
-        coordinator->crew = crew_start(trial, trial->workers + needs->extra_workers, threads, why);
+        coordinator->crew = crew_start(trial, crew_size, threads, why);
     bool done = coordinator->crew && measure(trial, result, why) && check(trial, result, why);
 
     shared_memory_release(trial->shared, needs->shared_bytes);

@@ -66,7 +66,9 @@ bool axes_collect(const struct run_options *options, struct run_case *blank, str
     for (enum case_part part = 0; part < CASE_PARTS; part++) {
         if (part == PART_WORKLOAD) {
             axes->journal_axis = axes->count;
-            add_axis(axes, blank->workload->uses_store ? g_strv_length(options->journal_fs) : 1);
+            add_axis(axes, workload_has_journal(blank->workload)
+                               ? g_strv_length(options->journal_fs)
+                               : 1);
             axes->target_axis = axes->count;
             add_axis(axes, g_strv_length(options->fs));
         }

@@ -20,6 +20,13 @@ void *case_values(const struct run_case *run_case, enum case_part part)
     return part == PART_COMMON ? (void *)&run_case->common : run_case->settings;
 }
 
+uint64_t *case_pool_bytes(const struct run_case *run_case)
+{
+    enum case_part part = run_case->workload->uses_store ? PART_STORE : PART_WORKLOAD;
+    const struct setting *buffers = setting_find(case_table(run_case, part), "buffers");
+    return buffers ? (uint64_t *)setting_field(buffers, case_values(run_case, part)) : NULL;
+}
+
 bool case_can_be_traced(const struct run_case *run_case)
 {
     return run_case->workload->uses_store &&
@@ -113,9 +120,11 @@ void case_prepare(const struct run_case *run_case, GStrv directories, uint64_t s
     };
     name_directory(prepared->config.directory, run_case->targets,
                    directories ? directories[0] : NULL);
-    if (run_case->journal)
+    if (run_case->journal) {
         name_directory(prepared->config.journal_directory, run_case->journal,
                        directories ? directories[count] : NULL);
+        prepared->trial.journal_directory = prepared->config.journal_directory;
+    }
 }
 
 void prepared_trial_free(struct prepared_trial *prepared)
@@ -125,7 +134,8 @@ void prepared_trial_free(struct prepared_trial *prepared)
 
 struct store_needs case_space(const struct run_case *run_case)
 {
-    struct store_needs space = {.database_bytes = run_case->needs.data_bytes};
+    struct store_needs space = {.database_bytes = run_case->needs.data_bytes,
+                                .journal_bytes = run_case->needs.journal_bytes};
     if (run_case->workload->uses_store) {
         struct prepared_trial prepared;
         case_prepare(run_case, NULL, 0, &prepared);
@@ -170,18 +180,26 @@ static void add_targets(const struct run_case *run_case, json_t *run)
     json_set_text(fs, "label", json_get_text(run_case->identity, "fs"));
 }
 
+static void add_engine(json_t *run, const char *name, const char *version,
+                       struct store_guarantee guarantee)
+{
+    json_set_text(run, "engine", name);
+    json_set_text(run, "engine_version", version);
+    json_set_bool(run, "crash_safe", guarantee.crash_safe);
+    json_set_text(run, "crash_loses", guarantee.loses);
+    json_set_text(run, "durability", guarantee.text);
+}
+
 json_t *case_to_json(const struct run_case *run_case)
 {
     json_t *run = json_object();
     json_set_text(run, "workload", run_case->workload->name);
-    if (run_case->workload->uses_store) {
-        struct store_guarantee guarantee = store_guarantee(&run_case->store);
-        json_set_text(run, "engine", store_engine(&run_case->store)->name);
-        json_set_text(run, "engine_version", store_version(store_engine(&run_case->store)));
-        json_set_bool(run, "crash_safe", guarantee.crash_safe);
-        json_set_text(run, "crash_loses", guarantee.loses);
-        json_set_text(run, "durability", guarantee.text);
-    }
+    const struct store_engine *engine = store_engine(&run_case->store);
+    const struct workload_server *server = run_case->workload->server;
+    if (run_case->workload->uses_store)
+        add_engine(run, engine->name, store_version(engine), store_guarantee(&run_case->store));
+    else if (server)
+        add_engine(run, server->name, server->version(), server->guarantee(run_case->settings));
     add_targets(run_case, run);
 
     json_t *settings = json_child_object(run, "settings");

@@ -75,7 +75,7 @@ static bool apply_axes(struct plan *plan, const struct axes *axes, struct run_ca
     made->targets = &plan->targets[spans ? 0 : axes->items[axes->target_axis].at];
     made->target_count = spans ? g_strv_length(plan->options->fs) : 1;
     const struct target *journal = &plan->journals[axes->items[axes->journal_axis].at];
-    made->journal = workload->uses_store && journal->path ? journal : NULL;
+    made->journal = workload_has_journal(workload) && journal->path ? journal : NULL;
     return true;
 }
 
@@ -119,16 +119,24 @@ static uint64_t half_in_whole_mib(uint64_t bytes)
 }
 
 /* Buffers that nobody set must never be the reason for a refusal. */
+static void fit_default_pool(const struct builder *builder, struct run_case *made)
+{
+    uint64_t *pool_bytes = case_pool_bytes(made);
+    if (!pool_bytes || run_options_include(builder->plan->options, "buffers"))
+        return;
+    if (made->common.memory_bytes)
+        *pool_bytes = half_in_whole_mib(made->common.memory_bytes);
+    if (*pool_bytes > builder->usable_memory_bytes)
+        *pool_bytes = half_in_whole_mib(builder->usable_memory_bytes);
+}
+
 static void fit_default_buffers(const struct builder *builder, struct run_case *made)
 {
     const struct run_options *options = builder->plan->options;
     struct store_settings *store = &made->store;
     bool pool_is_ours = !run_options_include(options, "buffers");
     uint64_t cap_bytes = made->common.memory_bytes;
-    if (pool_is_ours && cap_bytes)
-        store->buffers_bytes = half_in_whole_mib(cap_bytes);
-    if (pool_is_ours && store->buffers_bytes > builder->usable_memory_bytes)
-        store->buffers_bytes = half_in_whole_mib(builder->usable_memory_bytes);
+    fit_default_pool(builder, made);
     if (!cap_bytes)
         return;
 
@@ -145,6 +153,8 @@ static void fit_default_buffers(const struct builder *builder, struct run_case *
 /* Asks the workload and the engine. A refusal with needs.skipped concerns only this case. */
 static bool size_up(const struct builder *builder, struct run_case *made, struct failure *why)
 {
+    if (made->workload->server)
+        fit_default_pool(builder, made);
     struct prepared_trial prepared;
     case_prepare(made, NULL, builder->plan->options->seed, &prepared);
     bool possible = made->workload->plan(&prepared.trial, &made->needs, why);
@@ -208,7 +218,7 @@ static bool add_workload(struct builder *builder, const char *name, struct failu
                           axes_combinations(&axes), COMBINATIONS_MAX);
     for (bool more = true; going_on && more; more = axes_advance(&axes))
         going_on = add_combination(builder, &axes, chosen.workload, why);
-    if (blank.workload->uses_store)
+    if (workload_has_journal(blank.workload))
         json_set_bool(builder->used, "journal-fs", true);
     if (json_object_get(builder->used, "range"))
         json_set_bool(builder->used, "steps", true);

@@ -78,6 +78,9 @@ json_t *plan_to_json(const struct plan *plan);
 const struct setting *case_table(const struct run_case *run_case, enum case_part part);
 void *case_values(const struct run_case *run_case, enum case_part part);
 
+/* The field that --buffers sets; NULL if the case has none. */
+uint64_t *case_pool_bytes(const struct run_case *run_case);
+
 bool case_can_be_traced(const struct run_case *run_case);
 
 const struct target *case_journal_target(const struct run_case *run_case);

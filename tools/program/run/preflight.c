@@ -106,7 +106,7 @@ static bool check_memory(struct plan *plan, const struct run_case *run_case, uns
     uint64_t cap_bytes = run_case->common.memory_bytes,
              usable_bytes = machine_usable_memory_bytes();
     bool has_pool = json_object_get(run_case->identity, "buffers") != NULL;
-    uint64_t pool_bytes = has_pool ? run_case->store.buffers_bytes : 0;
+    uint64_t pool_bytes = has_pool ? *case_pool_bytes(run_case) : 0;
     if (pool_bytes * sharers > usable_bytes)
         return failed(why, "--buffers: %s%s is more than the %s of memory here",
                       format_size(pool_bytes * sharers).text,

@@ -102,6 +102,7 @@ static bool coordinate(struct supervision *supervision, json_t *result, struct f
     struct prepared_trial prepared;
     case_prepare(assignment->run_case, assignment->directories, assignment->seed, &prepared);
     prepared.trial.resumed = assignment->resumed;
+    prepared.trial.keep = assignment->keep;
     supervision->monitor = start_monitor(assignment->run_case);
     host.origin_ns = clock_now_ns();
     bool done = trial_execute(&prepared.trial, &assignment->run_case->needs, &host, result, why);

@@ -12,6 +12,7 @@ struct assignment {
     const struct run_case *run_case;
     GStrv directories; /* its workspace */
     uint64_t seed;
+    bool keep;
     bool resumed;
     struct ranks *ranks;
     const char *position; /* for the progress bar; NULL shows none */

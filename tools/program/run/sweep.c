@@ -136,6 +136,7 @@ static json_t *carry_out(struct sweeper *sweeper, struct bookmark *trial, const 
     bool traced = options->trace && case_can_be_traced(run_case) && sweep->logbook->directory;
     struct assignment assignment = {.run_case = run_case,
                                     .seed = options->seed + trial->round,
+                                    .keep = options->keep,
                                     .resumed = take_leftover(sweeper, trial),
                                     .ranks = sweep->ranks,
                                     .position = sweep->quiet ? NULL : position,
