@@ -23,6 +23,15 @@ add_custom_target(commit COMMAND ${name_commit} BYPRODUCTS commit.h VERBATIM)
 add_library(tools STATIC ${sources} resources.c)
 add_dependencies(tools commit)
 target_link_libraries(tools PUBLIC workloads hailstone_sim PkgConfig::MOUNT)
+
+# libfuse3 is optional. Without it the lab cannot cut the power or model a disk: see disk/server.h.
+option(COLLATZBENCH_FUSE "Let the lab serve disks of its own, if libfuse3 is installed" ON)
+pkg_check_modules(FUSE QUIET IMPORTED_TARGET fuse3>=3.3)
+if(COLLATZBENCH_FUSE AND FUSE_FOUND)
+  target_link_libraries(tools PUBLIC PkgConfig::FUSE)
+  set_source_files_properties(disk/session.c PROPERTIES COMPILE_DEFINITIONS HAVE_FUSE)
+endif()
+
 set(build_type ${CMAKE_BUILD_TYPE})
 if(COLLATZBENCH_SANITIZE)
   string(APPEND build_type "+sanitizers")

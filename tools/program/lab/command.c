@@ -38,7 +38,8 @@ const struct command lab_command = {
         "skipped, with the reason.",
     .examples = "collatzbench lab --mkfs ext4,xfs,btrfs --range 1:4M --memory 160M\n"
                 "collatzbench lab --mkfs ext3:data=journal+noatime,ext3:data=writeback\n"
-                "collatzbench lab --mkfs xfs@magnetic,xfs@ssd --prefill 60",
+                "collatzbench lab --mkfs xfs@magnetic,xfs@ssd --prefill 60\n"
+                "collatzbench lab --mkfs xfs --journal-mkfs beside,xfs --disk magnetic",
     .options = lab_settings,
     .options_bytes = sizeof(struct lab_options),
     .run_options = run_option_groups,

@@ -1,7 +1,9 @@
 /* An image is a file without a name, held only by its loop device, which is held only by its
- * mount. So when the mount goes, however that happens, the kernel frees all three. */
+ * mount. So when the mount goes, however that happens, the kernel frees all three. On a disk of our
+ * own, its server stands between the loop device and the file, and goes in the same way. */
 #include "tools/program/lab/image.h"
 
+#include "tools/program/disk/recorder.h"
 #include "tools/program/lab/prefill.h"
 #include "tools/program/machine/filesystem.h"
 #include "tools/program/machine/kernel.h"
@@ -68,15 +70,77 @@ static bool reserve_space(int file, const struct image *image, struct failure *w
            failed_errno(why, "cannot reserve %s for its image", format_size(image->bytes).text);
 }
 
+/* Puts the loop device on a disk of our own. `model` is optional. */
+static bool attach_served(struct image *image, const struct image_site *site, struct medium *medium,
+                          const struct disk_model *model, uint32_t sector_bytes,
+                          struct failure *why)
+{
+    int file = disk_server_start(&image->server, medium, model, why);
+    if (file < 0)
+        return false;
+    bool done = loop_open(&image->loop, file, sector_bytes, site->private_directory, why);
+    close(file);
+    return done;
+}
+
+/* The disk starts as `crash` left it or, without one, as zeroes. */
+static bool attach_recorder(struct image *image, const struct image_site *site,
+                            struct record *record, const struct crash *crash,
+                            struct crash_damage *damage, struct failure *why)
+{
+    struct medium *medium = recorder_create(record, image->for_journal, image->bytes, why);
+    if (medium && crash)
+        *damage = recorder_start_from(medium, crash);
+    bool done = medium && attach_served(image, site, medium, NULL, site->sector_bytes, why);
+    recorder_free(medium);
+    return done;
+}
+
+static struct disk_model model_of(const struct image *image)
+{
+    struct disk_model model = image->recipe.disk;
+    if (model.span_bytes == 0)
+        model.span_bytes = image->bytes;
+    return model;
+}
+
+/* The server uses direct I/O, as a loop device would, so its sectors cannot be smaller than those
+ * under the image. A first write tells how small they may be. */
+static bool attach_modelled(struct image *image, const struct image_site *site, int file,
+                            struct failure *why)
+{
+    static _Alignas(DISK_BUFFER_ALIGNMENT) char zeroes[DISK_BUFFER_ALIGNMENT];
+    uint32_t sector_bytes = site->sector_bytes ? site->sector_bytes : DISK_SECTOR_BYTES;
+    errno =
+        fcntl(file, F_SETFL, O_DIRECT) == 0 ? write_all_at(file, zeroes, 0, sector_bytes) : errno;
+    if (errno == EINVAL && !site->sector_bytes)
+        sector_bytes = sizeof zeroes;
+    else if (errno != 0)
+        return failed_errno(why, "cannot use direct I/O on its image%s",
+                            site->sector_bytes ? " with this --sector-size" : "");
+    struct medium medium = medium_of_file(file, image->bytes);
+    struct disk_model model = model_of(image);
+    if (!attach_served(image, site, &medium, &model, sector_bytes, why))
+        return false;
+    loop_call_rotational(&image->loop);
+    return true;
+}
+
 static bool format(struct image *image, const struct image_site *site, json_t *facts,
                    struct failure *why)
 {
+    if (image->record)
+        return attach_recorder(image, site, image->record, NULL, NULL, why) &&
+               make_filesystem(image, facts, why);
     int file = filesystem_open_nameless(site->directory);
     if (file < 0)
         return failed_errno(why, "cannot create an image in %s", site->directory);
-    bool done = (ftruncate(file, (off_t)image->bytes) == 0 ||
-                 failed_errno(why, "cannot make an image of %s", format_size(image->bytes).text)) &&
-                loop_open(&image->loop, file, site->sector_bytes, site->private_directory, why);
+    bool done = ftruncate(file, (off_t)image->bytes) == 0 ||
+                failed_errno(why, "cannot make an image of %s", format_size(image->bytes).text);
+    if (done && disk_is_modelled(&image->recipe.disk))
+        done = attach_modelled(image, site, file, why);
+    else if (done)
+        done = loop_open(&image->loop, file, site->sector_bytes, site->private_directory, why);
     done = done && make_filesystem(image, facts, why) && reserve_space(file, image, why);
     close(file);
     return done;
@@ -84,7 +148,7 @@ static bool format(struct image *image, const struct image_site *site, json_t *f
 
 /* mount(8) knows which options are flags and which are for the filesystem. It is to call no helper
  * (-i): nilfs2's starts a daemon, which would outlive a killed lab and keep its mounts. */
-static bool mount_filesystem(struct image *image, struct failure *why)
+bool image_mount(struct image *image, struct failure *why)
 {
     g_autofree char *options = g_strjoinv(",", image->recipe.mount_options);
     struct subprocess command = {.arguments =
@@ -100,14 +164,30 @@ static bool mount_filesystem(struct image *image, struct failure *why)
             failed(why, "its options mounted something other than the image"));
 }
 
-static bool slow_down(const struct image *image, struct image_site *site, json_t *annotation,
-                      struct failure *why)
+static bool is_throttled(const struct image *image)
+{
+    return !image->record && throttle_limits(&image->recipe.throttle);
+}
+
+static bool apply_throttle(const struct image *image, struct image_site *site, json_t *annotation,
+                           struct failure *why)
 {
     json_t *emulated = throttle_apply(&site->throttler, &image->recipe.throttle, image->loop.device,
                                       image->mount_point, why);
     if (emulated)
         json_object_set_new(annotation, "emulated", emulated);
     return emulated != NULL;
+}
+
+/* Last of all, so that mkfs and ageing go at full speed. */
+static void start_model(struct image *image, json_t *annotation)
+{
+    struct disk_model model = model_of(image);
+    json_t *emulated = json_child_object(annotation, "emulated");
+    json_object_set_new(emulated, "disk", disk_model_to_json(&model));
+    json_set_text(emulated, "not_modelled",
+                  "faster outer tracks, a cache of earlier reads, shingled tracks, and retries");
+    disk_server_pace(&image->server, true);
 }
 
 static bool describe_host(const struct image_site *site, json_t *facts, struct failure *why)
@@ -142,22 +222,39 @@ bool image_create(struct image *image, struct image_site *site, struct failure *
     image->mount_point = name_mount_point(image, site);
     bool done =
         directory_create(image->mount_point, why) && describe_host(site, facts, why) &&
-        format(image, site, facts, why) && mount_filesystem(image, why) &&
+        format(image, site, facts, why) && image_mount(image, why) &&
         (site->prefill_percent == 0 || prefill(image->mount_point, site->prefill_percent, why)) &&
-        (!throttle_limits(&image->recipe.throttle) || slow_down(image, site, annotation, why));
+        (!is_throttled(image) || apply_throttle(image, site, annotation, why));
+    if (done && !image->record && disk_is_modelled(&image->recipe.disk))
+        start_model(image, annotation);
     if (done)
         filesystem_annotate(image->loop.device, json_incref(annotation));
     json_decref(annotation);
     return done || failed_while(why, "cannot make %s", image->recipe.label);
 }
 
+bool image_revive(struct image *image, const struct image_site *site, const struct crash *crash,
+                  struct crash_damage *damage, struct failure *why)
+{
+    struct crash_damage unwanted;
+    image->mount_point = name_mount_point(image, site);
+    struct record *later_writes = record_create(record_directory(crash->record), why);
+    bool done = later_writes && directory_create(image->mount_point, why) &&
+                attach_recorder(image, site, later_writes, crash, damage ? damage : &unwanted, why);
+    record_free(later_writes);
+    return done;
+}
+
 bool image_remove(struct image *image, const struct image_site *site, struct failure *why)
 {
-    if (image->loop.device && throttle_limits(&image->recipe.throttle))
+    disk_server_pace(&image->server, false);
+    if (image->loop.device && is_throttled(image))
         throttle_lift(&site->throttler, image->loop.device);
     bool done = !image->mounted || umount2(image->mount_point, MNT_DETACH) == 0 ||
                 failed_errno(why, "cannot unmount %s", image->mount_point);
     image->mounted = false;
     g_clear_pointer(&image->mount_point, g_free);
-    return loop_close(&image->loop, why) && done;
+    bool detached = loop_close(&image->loop, why);
+    disk_server_stop(&image->server, !detached);
+    return detached && done;
 }

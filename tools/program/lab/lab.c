@@ -114,6 +114,11 @@ static void describe(FILE *stream, const char *verb, const struct lab *lab,
             image->for_journal ? " for the journal" : "", format_size(image->bytes).text);
     if (lab->layout.site.prefill_percent > 0)
         fprintf(stream, ", aged to %g%% full", lab->layout.site.prefill_percent);
+    const struct disk_model *disk = &image->recipe.disk;
+    if (disk_is_modelled(disk))
+        fprintf(stream, ", on a modelled disk (%s rpm, mean seek %s, %s/s, %s of write cache)",
+                format_count(disk->rpm).text, format_seconds(disk_model_mean_seek_s(disk)).text,
+                format_size(disk->bytes_per_s).text, format_size(disk->cache_bytes).text);
     if (throttle->iops > 0)
         fprintf(stream, ", at most %s operations/s", format_count(throttle->iops).text);
     if (throttle->bytes_per_s > 0)
@@ -139,6 +144,9 @@ static bool remove_images(struct layout *layout)
     bool all_removed = true;
     for (size_t i = 0; i < layout->count; i++) {
         struct failure why;
+        if (!disk_server_kept_pace(&layout->images[i].server, &why))
+            command_warning("%s was slower than its model: %s", layout->images[i].recipe.label,
+                            why.text);
         if (!image_remove(&layout->images[i], &layout->site, &why)) {
             command_warning("%s", why.text);
             all_removed = false;
@@ -258,6 +266,9 @@ static bool plan(const struct lab_options *options, GStrv run_arguments, struct 
     if (!run_check((const char *const *)arguments, &needs, why))
         return false;
     layout_fit(&lab->layout, &needs);
+    for (size_t i = 0; i < lab->layout.count; i++)
+        if (disk_is_modelled(&lab->layout.images[i].recipe.disk))
+            return disk_is_possible(why);
     return true;
 }
 

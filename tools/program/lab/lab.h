@@ -11,6 +11,7 @@ struct lab_options {
     GStrv mkfs;
     GStrv journal_mkfs;
     const char *throttle;
+    const char *disk;
     const char *prefill;
     const char *image_directory;
     uint64_t image_bytes;
@@ -24,14 +25,18 @@ struct lab_options {
 #define LAB_SETTINGS                                                                               \
     {TEXTS_SETTING("mkfs", struct lab_options, mkfs), .value_name = "LIST",                        \
      .preset_help = LAB_FILESYSTEMS,                                                               \
-     .help = "Filesystems to make, each as TYPE[:OPTION+OPTION][@THROTTLE]; an option that "       \
-             "starts with '-' is for mkfs, any other for mount"},                                  \
+     .help = "Filesystems to make, each as TYPE[:OPTION+OPTION][@THROTTLE][@disk=MODEL]; an "      \
+             "option that starts with '-' is for mkfs, any other for mount"},                      \
     {TEXTS_SETTING("journal-mkfs", struct lab_options, journal_mkfs), .value_name = "LIST",        \
      .preset_help = "beside",                                                                      \
      .help = "Filesystems to make for the journal; 'beside' leaves it with the database"},         \
     {TEXT_SETTING("throttle", struct lab_options, throttle), .value_name = "LIMITS",               \
      .preset_help = "none",                                                                        \
      .help = "Slow each image down: magnetic, ssd, or limits a second such as 200iops+20M"},       \
+    {TEXT_SETTING("disk", struct lab_options, disk), .value_name = "MODEL",                        \
+     .preset_help = "none",                                                                        \
+     .help = "Put each image on a modelled disk that seeks: magnetic, or with parameters such as " \
+             "magnetic+rpm=15000+cache=0"},                                                        \
     {TEXT_SETTING("prefill", struct lab_options, prefill), .value_name = "PERCENT",                \
      .help = "Age each filesystem first, and leave it this full"},                                 \
     {TEXT_SETTING("image-dir", struct lab_options, image_directory), .value_name = "DIR",          \

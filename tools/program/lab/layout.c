@@ -41,6 +41,8 @@ static bool add_image(struct layout *layout, const char *entry, const struct ima
     *image = *model;
     if (!recipe_parse(entry, &model->recipe.throttle, &image->recipe, why))
         return failed_while(why, model->for_journal ? "--journal-mkfs" : "--mkfs");
+    if (!image->recipe.names_disk)
+        image->recipe.disk = model->recipe.disk;
     make_label_unique(layout, image);
     return true;
 }
@@ -83,6 +85,8 @@ bool layout_parse(const struct lab_options *options, struct layout *layout, stru
     struct image model = {.bytes = options->image_bytes};
     if (options->throttle && !throttle_parse(options->throttle, &model.recipe.throttle, why))
         return failed_while(why, "--throttle");
+    if (options->disk && !disk_model_parse(options->disk, &model.recipe.disk, why))
+        return failed_while(why, "--disk");
     if (!parse_site(options, &layout->site, why) || !add_images(layout, options->mkfs, &model, why))
         return false;
     model.for_journal = true;

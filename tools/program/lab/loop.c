@@ -135,6 +135,14 @@ bool loop_open(struct loop *loop, int image, uint32_t sector_bytes, const char *
                                   sector_bytes ? " with this --sector-size" : "");
 }
 
+/* Where /sys is read-only this fails, and the results record what the kernel believes. */
+void loop_call_rotational(const struct loop *loop)
+{
+    struct failure ignored;
+    g_autofree char *queue = g_strdup_printf("/sys/block/loop%u/queue", loop->number);
+    kernel_set(queue, "rotational", "1", &ignored);
+}
+
 bool loop_close(struct loop *loop, struct failure *why)
 {
     if (loop->number == 0)

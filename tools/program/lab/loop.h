@@ -25,6 +25,9 @@ bool loop_is_possible(struct failure *why);
 bool loop_open(struct loop *loop, int image, uint32_t sector_bytes, const char *private_directory,
                struct failure *why);
 
+/* Tells the kernel, and so mkfs and the filesystem, that the device is a magnetic disk. */
+void loop_call_rotational(const struct loop *loop);
+
 bool loop_close(struct loop *loop, struct failure *why);
 
 /* Removes the devices of runs that were killed. False while one is still in use. */

@@ -85,12 +85,26 @@ static bool parse_options(const char *text, struct recipe *recipe, GString *labe
     return true;
 }
 
-static bool parse_own_throttle(const char *text, struct recipe *recipe, GString *label,
-                               struct failure *why)
+/* What follows the first '@': a throttle, a disk, or one of each. */
+static bool parse_device(char *text, struct recipe *recipe, GString *label, struct failure *why)
 {
-    g_autofree char *trimmed = text_trimmed(text);
-    g_string_append_printf(label, "@%s", trimmed);
-    return throttle_parse(text, &recipe->throttle, why);
+    bool names_throttle = false;
+    for (char *part; (part = strsep(&text, "@"));) {
+        g_autofree char *trimmed = text_trimmed(part);
+        g_string_append_printf(label, "@%s", trimmed);
+        char *model = part;
+        g_autofree char *name = text_trimmed(strsep(&model, "="));
+        bool is_disk = model && text_same_name(name, "disk");
+        bool *named = is_disk ? &recipe->names_disk : &names_throttle;
+        if (*named)
+            return failed(why, "%s names more than one %s", label->str,
+                          is_disk ? "disk" : "throttle");
+        *named = true;
+        if (is_disk ? !disk_model_parse(model, &recipe->disk, why)
+                    : !throttle_parse(trimmed, &recipe->throttle, why))
+            return false;
+    }
+    return true;
 }
 
 bool recipe_parse(const char *entry, const struct throttle *throttle, struct recipe *recipe,
@@ -99,8 +113,8 @@ bool recipe_parse(const char *entry, const struct throttle *throttle, struct rec
     *recipe = (struct recipe){
         .mkfs_options = strv_new(), .mount_options = strv_new(), .throttle = *throttle};
     g_autofree char *copy = g_strdup(entry);
-    char *own_throttle = copy;
-    char *options = strsep(&own_throttle, "@");
+    char *device = copy;
+    char *options = strsep(&device, "@");
     const char *type = strsep(&options, ":");
     if (strchr(type, '/'))
         return failed(why, "'%s' is a path; the lab formats only images that it creates", type);
@@ -108,7 +122,7 @@ bool recipe_parse(const char *entry, const struct throttle *throttle, struct rec
         return false;
     GString *label = g_string_new(recipe->type);
     bool valid = (!options || parse_options(options, recipe, label, why)) &&
-                 (!own_throttle || parse_own_throttle(own_throttle, recipe, label, why));
+                 parse_device(device, recipe, label, why);
     recipe->label = g_string_free(label, false);
     return valid;
 }

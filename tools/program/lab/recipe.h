@@ -1,11 +1,12 @@
 /* One entry of --mkfs: which filesystem to make, and how.
  *
- *     TYPE[:OPTION+OPTION...][@THROTTLE]        ext4:-b 1024+noatime@magnetic
+ *     TYPE[:OPTION+OPTION...][@THROTTLE][@disk=MODEL]      ext4:-b 1024+noatime@magnetic
  *
  * An option that starts with '-' is for mkfs; the others are for mount. */
 #ifndef TOOLS_LAB_RECIPE_H
 #define TOOLS_LAB_RECIPE_H
 
+#include "tools/program/disk/model.h"
 #include "tools/program/lab/throttle.h"
 #include "workloads/support/text.h"
 
@@ -15,6 +16,8 @@ struct recipe {
     GStrv mkfs_options;
     GStrv mount_options;
     struct throttle throttle;
+    struct disk_model disk;
+    bool names_disk; /* so --disk does not apply */
 };
 
 /* `throttle` is for an entry without one of its own. Free the recipe after a failure too. */
