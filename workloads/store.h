@@ -102,6 +102,7 @@ enum store_capability {
     STORE_OBSERVABLE = 1 << 2,     /* Reports its I/O to a store_observer. */
     STORE_RECOVERS = 1 << 3,       /* store_reopen works after a kill, if the mode is crash_safe. */
     STORE_HAS_JOURNAL_FS = 1 << 4, /* Can keep its journal in a directory of its own. */
+    STORE_RESTS = 1 << 8, /* With synced commits it writes nothing later, except in an epoch. */
 };
 
 /* What a power cut may lose. Equal guarantees have equal words, whatever the engine. */

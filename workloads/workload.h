@@ -61,6 +61,8 @@ struct trial_needs {
     bool
         speed_guessed; /* those three depend on how fast it runs, and so err far on the high side */
     uint64_t memory_bytes; /* of the workload's own */
+    double timed_s;        /* the length of the timed phases, if the settings fix it */
+    bool can_take_turns;   /* it has one timed phase, unpaced, which calls worker_await_turn() */
     bool direct_io;        /* opens its own files with O_DIRECT */
     bool skipped;          /* with a refusal: it is the combination that makes no sense */
 };
@@ -76,7 +78,9 @@ struct worker {
     uint64_t phase_end_ns;       /* when its time is up; 0 is never */
     _Atomic uint64_t *counts;    /* indexed like workload->counts */
     struct histogram *latencies; /* indexed like workload->latencies */
-    const atomic_bool *stop, *abandon;
+    const atomic_bool *stop, *abandon, *turn_is_over;
+    uint64_t rested_ns; /* between turns; the two moments above have moved on by as much */
+    struct crew *crew;  /* the runner's own */
 };
 
 /* Only this worker writes its counts, so no atomic addition is needed. */
@@ -96,6 +100,17 @@ static inline bool worker_should_stop(const struct worker *worker)
 static inline bool worker_should_abandon(const struct worker *worker)
 {
     return atomic_load_explicit(worker->abandon, memory_order_relaxed);
+}
+
+/* Sleeps until the trial's next turn. */
+void worker_rest(struct worker *worker);
+
+/* Cases may take short turns at the machine. Call this between two units of work, holding no lock
+ * and timing no request. */
+static inline void worker_await_turn(struct worker *worker)
+{
+    if (atomic_load_explicit(worker->turn_is_over, memory_order_relaxed))
+        worker_rest(worker);
 }
 
 /* True for STORE_OK. Otherwise false, with the store's error in `why`. */

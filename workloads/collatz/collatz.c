@@ -35,6 +35,7 @@ static bool plan(const struct trial *trial, struct trial_needs *needs, struct fa
     const struct collatz_settings *settings = trial->settings;
     (void)why;
     needs->shared_bytes = sizeof(struct collatz_progress);
+    needs->can_take_turns = true;
     estimate(settings, trial->workers, needs);
     return true;
 }

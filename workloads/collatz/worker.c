@@ -146,7 +146,7 @@ static void report_progress(struct walker *walker)
             break;
         if (milestone > starts - added)
             progress->milestones[walker->milestone] =
-                (struct milestone){clock_now_ns(), progress->reads, progress->updates};
+                (struct milestone){clock_now_ns() - walker->worker->rested_ns, progress->reads, progress->updates};
     }
 }
 
@@ -154,6 +154,7 @@ static void report_progress(struct walker *walker)
 static bool solve_block(struct walker *walker, struct claim block, struct failure *why)
 {
     for (uint64_t i = 0; i < block.count; i++) {
+        worker_await_turn(walker->worker);
         if (worker_should_abandon(walker->worker))
             return failed(why, "abandoned");
         if (!solve(walker, block.first + i, why))
@@ -191,7 +192,7 @@ static bool solve_claims(struct walker *walker, struct failure *why)
     uint64_t wanted = limited ? 1 : most;
     for (;;) {
         struct claim block;
-        uint64_t since_ns = clock_now_ns();
+        uint64_t since_ns = clock_now_ns() - worker->rested_ns;
         if (!ledger_claim(walker->store, worker->index, settings->range, wanted, &block, why) ||
             !solve_block(walker, block, why))
             return false;
@@ -200,7 +201,7 @@ static bool solve_claims(struct walker *walker, struct failure *why)
         if (worker_should_stop(worker))
             wanted = 0;
         else if (limited)
-            wanted = paced(block.count, clock_now_ns() - since_ns, most);
+            wanted = paced(block.count, clock_now_ns() - worker->rested_ns - since_ns, most);
     }
 }
 

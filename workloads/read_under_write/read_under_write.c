@@ -198,6 +198,7 @@ static bool reading_plan(const struct trial *trial, struct trial_needs *needs, s
         return failed(why, "--rate allows less than one request in --duration");
     session_plan(settings->scale, needs);
     uint64_t updates = (uint64_t)((double)settings->write_rate_per_s * settings->duration_s);
+    needs->timed_s = settings->duration_s;
     needs->commits += updates;
     needs->rewritten_bytes = updates * (BANK_KEY_MAX + BANK_ROW_BYTES);
     needs->extra_workers = settings->write_rate_per_s > 0;

@@ -353,7 +353,7 @@ static struct store_needs hailstone_needs(const struct store_config *config)
 
 const struct store_engine hailstone_engine = {
     .name = "hailstone",
-    .capabilities = STORE_OBSERVABLE | STORE_RECOVERS | STORE_HAS_JOURNAL_FS,
+    .capabilities = STORE_RESTS | STORE_OBSERVABLE | STORE_RECOVERS | STORE_HAS_JOURNAL_FS,
     .settings = hailstone_table,
     .own_settings_bytes = sizeof(struct hailstone_settings),
     .preset = hailstone_preset,

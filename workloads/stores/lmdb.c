@@ -365,7 +365,7 @@ static const struct setting lmdb_table[] = {
 
 const struct store_engine lmdb_engine = {
     .name = "lmdb",
-    .capabilities = STORE_RECOVERS,
+    .capabilities = STORE_RESTS | STORE_RECOVERS,
     .settings = lmdb_table,
     .needs = lmdb_needs,
     .version = lmdb_version,

@@ -408,7 +408,7 @@ static const struct setting sqlite_table[] = {
 
 const struct store_engine sqlite_engine = {
     .name = "sqlite",
-    .capabilities = STORE_RECOVERS,
+    .capabilities = STORE_RESTS | STORE_RECOVERS,
     .settings = sqlite_table,
     .needs = sqlite_needs,
     .version = sqlite3_libversion,

@@ -43,6 +43,7 @@ static bool serve_deposits(struct worker *worker, struct failure *why)
             return false;
         pacer_served(&pacer);
         worker_count(worker, COUNT_TRANSACTIONS, 1);
+        worker_await_turn(worker);
     }
     worker_count(worker, COUNT_UNSERVED, pacer_finish(&pacer));
     return true;
@@ -129,6 +130,8 @@ static bool tpcb_plan(const struct trial *trial, struct trial_needs *needs, stru
     needs->data_bytes += (uint64_t)(transactions * line_bytes);
     needs->rewritten_bytes = (uint64_t)(transactions * (LEDGER_DEPOSIT_BYTES - line_bytes));
     needs->commits += (uint64_t)transactions;
+    needs->timed_s = settings->duration_s;
+    needs->can_take_turns = settings->rate_per_s == 0;
     needs->speed_guessed = settings->rate_per_s == 0;
     return true;
 }

@@ -6,6 +6,7 @@
 #include "workloads/trial/crew.h"
 #include "workloads/trial/samples.h"
 #include "workloads/trial/trial.h"
+#include "workloads/trial/turns.h"
 
 /* What the timed phases add up to. */
 struct timed_totals {
@@ -17,6 +18,8 @@ struct timed_totals {
     struct process_use server;
     struct samples samples;
     json_t *epochs;
+    struct turns turns;
+    bool wrote_at_rest;
 };
 
 struct coordinator {
@@ -28,6 +31,7 @@ struct coordinator {
     struct histogram phase_latencies[WORKLOAD_LATENCIES_MAX];
     struct timed_totals timed;
     json_t *spans;
+    uint64_t rested_ns; /* while other trials had their turns; no clock of the result counts it */
 };
 
 /* Tells the watching process what goes on now. */
@@ -38,7 +42,7 @@ void coordinator_announce(struct coordinator *coordinator, const char *activity,
 void coordinator_add_span(struct coordinator *coordinator, const char *name, bool timed,
                           uint64_t start_ns, uint64_t end_ns);
 
-/* Adds elapsed_s, latency_us, time_split_s, server, samples and epochs. */
+/* Adds elapsed_s, latency_us, time_split_s, server, samples, epochs and turns. */
 void timed_totals_to_json(const struct trial *trial, json_t *result);
 
 #endif

@@ -28,12 +28,14 @@ struct seat {
     uint64_t end_ns;
     double user_cpu_s, system_cpu_s;
     _Atomic uint32_t finished_round;
+    atomic_bool resting; /* since end_ns */
 };
 
 struct board {
     APART atomic_bool stop;
-    atomic_bool abandon;
+    atomic_bool abandon, turn_is_over;
     APART _Atomic uint32_t round;
+    _Atomic uint32_t turn;
     _Atomic uint32_t working; /* only to wake the coordinator: the seats say who is done */
     crew_task *task;          /* NULL sends the workers home */
     uint64_t start_ns, end_ns;
@@ -95,6 +97,7 @@ static void *serve(void *argument)
         struct failure why;
         member->worker.phase_start_ns = board->start_ns;
         member->worker.phase_end_ns = board->end_ns;
+        member->worker.rested_ns = 0;
         add_cpu_time(member->crew, seat, -1);
         if (!board->task(&member->worker, &why))
             crew_abandon(member->crew, &why);
@@ -104,6 +107,22 @@ static void *serve(void *argument)
         if (--board->working == 0)
             wake_all(&board->working);
     }
+}
+
+void worker_rest(struct worker *worker)
+{
+    struct board *board = worker->crew->board;
+    struct seat *seat = &board->seats[worker->index];
+    uint32_t turn = board->turn;
+    seat->end_ns = clock_now_ns();
+    seat->resting = true;
+    if (--board->working == 0)
+        wake_all(&board->working);
+    while (board->turn == turn)
+        sleep_while_equal(&board->turn, turn, NULL);
+    worker->rested_ns += board->start_ns - worker->phase_start_ns;
+    worker->phase_start_ns = board->start_ns;
+    worker->phase_end_ns = board->end_ns;
 }
 
 static bool recruit(struct crew *crew, const struct trial *trial, uint32_t index,
@@ -116,7 +135,8 @@ static bool recruit(struct crew *crew, const struct trial *trial, uint32_t index
                                      .counts = crew->board->seats[index].counts,
                                      .latencies = crew->latencies + index * crew->latency_count,
                                      .stop = &crew->board->stop,
-                                     .abandon = &crew->board->abandon};
+                                     .abandon = &crew->board->abandon,
+ .turn_is_over = &crew->board->turn_is_over, .crew = crew};
     if (crew->threads) {
         errno = pthread_create(&member->thread, NULL, serve, member);
         member->present = errno == 0;
@@ -165,6 +185,7 @@ uint64_t crew_begin(struct crew *crew, crew_task *task, uint64_t allowed_ns)
             memset(&crew->latencies[i], 0, sizeof crew->latencies[i]);
     crew->kill_at_ns = 0;
     board->stop = board->abandon;
+    board->turn_is_over = false;
     board->working = present;
     board->task = task;
     uint64_t start_ns = board->start_ns = clock_now_ns();
@@ -190,7 +211,7 @@ static void notice_death(struct crew *crew, struct member *member)
 
 static bool is_busy(const struct crew *crew, uint32_t index)
 {
-    return crew->members[index].present &&
+    return crew->members[index].present && !crew->board->seats[index].resting &&
            crew->board->seats[index].finished_round != crew->board->round;
 }
 
@@ -226,6 +247,35 @@ bool crew_wait(struct crew *crew, uint64_t until_ns)
     return !any_busy(crew);
 }
 
+void crew_end_turn(struct crew *crew)
+{
+    crew->board->turn_is_over = true;
+}
+
+bool crew_is_resting(const struct crew *crew)
+{
+    for (uint32_t index = 0; index < crew->size; index++)
+        if (crew->members[index].present && crew->board->seats[index].resting)
+            return true;
+    return false;
+}
+
+uint64_t crew_resume(struct crew *crew)
+{
+    struct board *board = crew->board;
+    uint64_t rested_ns = clock_now_ns() - crew_totals(crew).last_end_ns;
+    board->start_ns += rested_ns;
+    board->end_ns += board->end_ns ? rested_ns : 0;
+    board->turn_is_over = false;
+    for (struct seat *seat = board->seats; seat < board->seats + crew->size; seat++) {
+        seat->end_ns += rested_ns;
+        board->working += atomic_exchange(&seat->resting, false);
+    }
+    board->turn++;
+    wake_all(&board->turn);
+    return rested_ns;
+}
+
 void crew_stop(struct crew *crew)
 {
     crew->board->stop = true;
@@ -252,7 +302,7 @@ struct crew_totals crew_totals(const struct crew *crew)
     for (const struct seat *seat = board->seats; seat < board->seats + crew->size; seat++) {
         for (size_t which = 0; which < WORKLOAD_COUNTS_MAX; which++)
             totals.counts[which] += seat->counts[which];
-        if (seat->finished_round != board->round)
+        if (seat->finished_round != board->round && !seat->resting)
             continue;
         if (seat->end_ns > totals.last_end_ns)
             totals.last_end_ns = seat->end_ns;

@@ -12,7 +12,7 @@ typedef bool crew_task(struct worker *worker, struct failure *why);
 /* Sums over the workers, for the current task. */
 struct crew_totals {
     uint64_t counts[WORKLOAD_COUNTS_MAX];
-    /* These are complete only once the task has ended. */
+    /* These are complete only once the task has ended, or rests. */
     uint64_t last_end_ns;
     double busy_s, user_cpu_s, system_cpu_s;
 };
@@ -27,8 +27,16 @@ struct crew *crew_start(const struct trial *trial, uint32_t size, bool threads,
  * `allowed_ns` is only for the workers to plan by, and may be 0. */
 uint64_t crew_begin(struct crew *crew, crew_task *task, uint64_t allowed_ns);
 
-/* Waits until the task has ended, or `until_ns`; says whether it has ended. */
+/* Waits until every worker has ended the task or rests, or `until_ns`; says whether all do. */
 bool crew_wait(struct crew *crew, uint64_t until_ns);
+
+/* Makes worker_await_turn() rest. */
+void crew_end_turn(struct crew *crew);
+bool crew_is_resting(const struct crew *crew);
+
+/* Wakes the resting workers. Returns how long they all rested, by which the task's start and end
+ * have moved on. */
+uint64_t crew_resume(struct crew *crew);
 
 /* Raises worker_should_stop(). */
 void crew_stop(struct crew *crew);

@@ -9,10 +9,16 @@
 #include <unistd.h>
 
 #define TICK_NS (50 * NS_PER_MS)
+/* A turn lasts a whole number of steps, less a little. Linux's throttle grants a step's worth of
+ * I/O at the start of each, so a turn that ran on into the next would get that for nothing. */
+#define TURN_STEP_NS (100 * NS_PER_MS)
+#define TURN_SHORTFALL_NS (5 * NS_PER_MS)
 
 enum {
     EPOCHS_LISTED_MAX = 1000,
     STUCK_AFTER_S = 20,
+    /* With fewer, the workers' starting and stopping would be much of a turn. */
+    TURN_UNITS_PER_WORKER = 10,
 };
 
 struct running_phase {
@@ -20,6 +26,7 @@ struct running_phase {
     const struct phase *phase;
     uint64_t start_ns, deadline_ns;
     bool deadline_passed;
+    uint64_t turn_end_ns; /* when to ask next whether the turn is over; 0 is never */
     uint64_t look_ns, last_progress; /* once the deadline has passed */
     unsigned idle_looks;
     struct store_stats stats_at_start;
@@ -43,7 +50,7 @@ void coordinator_announce(struct coordinator *coordinator, const char *activity,
 void coordinator_add_span(struct coordinator *coordinator, const char *name, bool timed,
                           uint64_t start_ns, uint64_t end_ns)
 {
-    uint64_t origin_ns = coordinator->host->origin_ns;
+    uint64_t origin_ns = coordinator->host->origin_ns + coordinator->rested_ns;
     json_array_append_new(coordinator->spans,
                           json_pack("{sssbsfsf}", "name", name, "timed", timed, "start_s",
                                     seconds_from_ns(start_ns - origin_ns), "end_s",
@@ -73,7 +80,7 @@ static void take_sample(struct running_phase *running, uint64_t now_ns)
     struct coordinator *coordinator = running->trial->coordinator;
     struct crew_totals totals = crew_totals(coordinator->crew);
     struct sample sample = {.t_s = timed_s(running, now_ns),
-                            .epochs = coordinator->stats.epochs_completed};
+                            .epochs = coordinator->stats.epochs_completed, .database_bytes = coordinator->stats.database_bytes};
     snprintf(sample.phase, sizeof sample.phase, "%s", running->phase->name);
     for (size_t which = 0; which < WORKLOAD_COUNTS_MAX; which++)
         sample.counts[which] = coordinator->timed.counts[which] + totals.counts[which];
@@ -152,25 +159,84 @@ static bool tick(struct running_phase *running, struct failure *why)
     return !phase->tick || phase->tick(running->trial, phase->context, why);
 }
 
-static bool watch_until_done(struct running_phase *running, struct failure *why)
+/* An epoch's writes belong to this trial, so it keeps the machine until the epoch is complete. */
+static void consider_ending_turn(struct running_phase *running, uint64_t now_ns)
+{
+    struct coordinator *coordinator = running->trial->coordinator;
+    uint64_t done = crew_totals(coordinator->crew).counts[0] - coordinator->timed.turns.latest.done;
+    if (running->deadline_ns && now_ns + TURN_STEP_NS / 2 > running->deadline_ns) {
+        running->turn_end_ns = 0;
+    } else if (done < (uint64_t)TURN_UNITS_PER_WORKER * running->trial->workers ||
+               coordinator->stats.epochs_begun > coordinator->stats.epochs_completed) {
+        running->turn_end_ns += TURN_STEP_NS;
+    } else {
+        running->turn_end_ns = 0;
+        crew_end_turn(coordinator->crew);
+    }
+}
+
+/* Until every worker has finished or rests. */
+static void watch(struct running_phase *running, struct failure *why)
 {
     struct crew *crew = running->trial->coordinator->crew;
-    uint64_t tick_ns = running->start_ns + TICK_NS;
+    uint64_t tick_ns = clock_now_ns() + TICK_NS;
     for (;;) {
-        bool deadline_next =
-            running->deadline_ns && !running->deadline_passed && running->deadline_ns < tick_ns;
-        if (crew_wait(crew, deadline_next ? running->deadline_ns : tick_ns))
-            return crew_is_sound(crew, why);
+        uint64_t until_ns = running->turn_end_ns ? MIN(tick_ns, running->turn_end_ns) : tick_ns;
+        if (running->deadline_ns && !running->deadline_passed)
+            until_ns = MIN(until_ns, running->deadline_ns);
+        if (crew_wait(crew, until_ns))
+            return;
         uint64_t now_ns = clock_now_ns();
         if (running->deadline_ns && now_ns >= running->deadline_ns) {
             running->deadline_passed = true;
             crew_stop(crew);
         }
+        if (running->turn_end_ns && now_ns >= running->turn_end_ns)
+            consider_ending_turn(running, now_ns);
         if (now_ns < tick_ns)
             continue;
         tick_ns = now_ns + TICK_NS;
         if (crew_is_sound(crew, why) && !tick(running, why))
             crew_abandon(crew, why);
+    }
+}
+
+/* Leaves the machine to the other trials, outside the timed phase. */
+static void stand_aside(struct coordinator *coordinator, bool for_good)
+{
+    uint64_t since_ns = clock_now_ns();
+    coordinator->host->rest(coordinator->host->context, for_good);
+    coordinator->rested_ns += clock_now_ns() - since_ns;
+}
+
+/* The same within it. The phase's clock stands still meanwhile. */
+static void rest_between_turns(struct running_phase *running, struct failure *why)
+{
+    struct coordinator *coordinator = running->trial->coordinator;
+    bool sound = read_store(running, true, why);
+    uint64_t written_bytes = coordinator->stats.written_bytes;
+    coordinator->host->rest(coordinator->host->context, false);
+    if (!sound || !read_store(running, true, why))
+        crew_abandon(coordinator->crew, why);
+    coordinator->timed.wrote_at_rest |= coordinator->stats.written_bytes > written_bytes + MIB;
+    uint64_t rested_ns = crew_resume(coordinator->crew);
+    coordinator->rested_ns += rested_ns;
+    running->start_ns += rested_ns;
+    running->deadline_ns += running->deadline_ns ? rested_ns : 0;
+}
+
+static void watch_turns(struct running_phase *running, struct failure *why)
+{
+    struct coordinator *coordinator = running->trial->coordinator;
+    for (;;) {
+        running->turn_end_ns = clock_now_ns() + TURN_STEP_NS - TURN_SHORTFALL_NS;
+        watch(running, why);
+        struct crew_totals totals = crew_totals(coordinator->crew);
+        turns_add(&coordinator->timed.turns,
+                  (struct turn_mark){totals.counts[0], timed_s(running, totals.last_end_ns)});
+        if (!crew_is_resting(coordinator->crew))
+            return;
+        rest_between_turns(running, why);
     }
 }
 
@@ -234,6 +300,8 @@ static bool prepare(struct running_phase *running, struct failure *why)
     if (!running->phase->untimed && coordinator->timed.phases++ == 0 && host->ready &&
         !host->ready(host->context, why))
         return false;
+    if (!running->phase->untimed && host->rest)
+        stand_aside(coordinator, false);
     if (!read_store(running, false, why))
         return false;
     running->stats_at_start = coordinator->stats;
@@ -254,10 +322,13 @@ bool trial_run_phase(struct trial *trial, const struct phase *phase, struct phas
     bool limited = !phase->untimed && trial->time_limit_s > 0 &&
                    (phase->duration_s <= 0 || trial->time_limit_s < phase->duration_s);
     uint64_t allowed_ns = ns_from_seconds(limited ? trial->time_limit_s : phase->duration_s);
-    running.start_ns = crew_begin(coordinator->crew, work_and_publish, allowed_ns);
+    uint64_t start_ns = crew_begin(coordinator->crew, work_and_publish, allowed_ns);
+    running.start_ns = start_ns;
     running.deadline_ns = allowed_ns ? running.start_ns + allowed_ns : 0;
     coordinator_announce(coordinator, phase->name, phase->goal, running.deadline_ns);
-    if (!watch_until_done(&running, why) || !read_store(&running, !phase->untimed, why))
+    bool in_turns = !phase->untimed && coordinator->host->rest;
+    (in_turns ? watch_turns : watch)(&running, why);
+    if (!crew_is_sound(coordinator->crew, why) || !read_store(&running, !phase->untimed, why))
         return false;
 
     struct crew_totals totals = crew_totals(coordinator->crew);
@@ -269,13 +340,15 @@ bool trial_run_phase(struct trial *trial, const struct phase *phase, struct phas
         add_to_timed_totals(&running, &totals);
     if (outcome) {
         *outcome = (struct phase_outcome){
-            .start_ns = running.start_ns,
+            .start_ns = start_ns,
             .elapsed_s = seconds_from_ns(totals.last_end_ns - running.start_ns),
             .cpu_s = totals.user_cpu_s + totals.system_cpu_s,
             .time_limited = limited && totals.last_end_ns >= running.deadline_ns,
             .latencies = coordinator->phase_latencies};
         memcpy(outcome->counts, totals.counts, sizeof outcome->counts);
     }
+    if (in_turns)
+        stand_aside(coordinator, true);
     return true;
 }
 
@@ -315,4 +388,10 @@ void timed_totals_to_json(const struct trial *trial, json_t *result)
     json_object_set_new(result, "samples", samples_to_json(&timed->samples, trial->workload));
     if (json_array_size(timed->epochs))
         json_object_set(result, "epochs", timed->epochs);
+    if (timed->turns.count)
+        json_set_count(result, "turn_count", timed->turns.count);
+    /* The work changes along a range, so there one turn is no measure of another. */
+    const struct workload_display *display = trial->workload->display;
+    if (timed->turns.count && !(display && display->range_count))
+        json_object_set_new(result, "turns", turns_to_json(&timed->turns));
 }

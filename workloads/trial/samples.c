@@ -48,6 +48,8 @@ json_t *samples_to_json(const struct samples *samples, const struct workload *wo
             json_set_count(point, workload->counts[which], sample->counts[which]);
         if (workload->uses_store)
             json_set_count(point, "epochs", sample->epochs);
+        if (sample->database_bytes)
+            json_set_count(point, "database_bytes", sample->database_bytes);
         if (sample->has_latency) {
             json_set_real(point, "p50_us", (double)sample->p50_ns / 1e3);
             json_set_real(point, "p99_us", (double)sample->p99_ns / 1e3);

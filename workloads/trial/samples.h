@@ -13,7 +13,7 @@ struct sample {
     double t_s;
     char phase[48];
     uint64_t counts[WORKLOAD_COUNTS_MAX]; /* totals since the start */
-    uint64_t epochs;
+    uint64_t epochs, database_bytes;
     bool has_latency; /* since the previous sample */
     uint64_t p50_ns, p99_ns, max_ns;
 };

@@ -4,6 +4,7 @@
 #include "workloads/support/child.h"
 #include "workloads/support/clock.h"
 #include "workloads/support/file.h"
+#include "workloads/support/score.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -173,6 +174,10 @@ static void add_common_fields(const struct trial *trial, double close_s, uint64_
     }
     json_object_update_missing(result, common);
     json_decref(common);
+    if (trial->coordinator->timed.wrote_at_rest)
+        score_warn(result, "wrote-out-of-turn",
+                   "The engine wrote during the turns of other cases, which flatters this one and "
+                   "may have slowed them. Run again with --turns off.");
 }
 
 static bool measure(struct trial *trial, json_t *result, struct failure *why)

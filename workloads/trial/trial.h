@@ -23,6 +23,9 @@ struct trial_host {
     /* About twenty times a second in a phase and, from another thread, in the flush; and last after
      * it. `stats` is NULL without a store, and during the flush. */
     void (*tick)(void *context, const struct store_stats *stats);
+    /* Makes the timed phase take turns with other trials. It is called before each turn, and with
+     * `for_good` after the last, and returns when this trial has the machine to itself again. */
+    void (*rest)(void *context, bool for_good);
     /* Once the workers have ended and the store is flushed, before the self-check. */
     void (*finished)(void *context, json_t *result);
 };

@@ -36,6 +36,7 @@ struct monitor {
     uint64_t interval_ns;
     size_t count;
     struct snapshot snapshots[MOST_SNAPSHOTS];
+    struct snapshot paused;
 };
 
 static struct own_use own_use_now(void)
@@ -53,13 +54,17 @@ static struct own_use own_use_now(void)
     return use;
 }
 
+static struct snapshot snapshot_now(const struct monitor *monitor)
+{
+    g_autofree char *statistics = kernel_text("/proc", "stat");
+    return (struct snapshot){.at_ns = clock_now_ns(),
+                             .cpu = cpu_times_parse(statistics),
+                             .devices = device_set_counters(&monitor->devices)};
+}
+
 static void take_snapshot(struct monitor *monitor)
 {
-    struct snapshot *snapshot = &monitor->snapshots[monitor->count++];
-    g_autofree char *statistics = kernel_text("/proc", "stat");
-    *snapshot = (struct snapshot){.at_ns = clock_now_ns(),
-                                  .cpu = cpu_times_parse(statistics),
-                                  .devices = device_set_counters(&monitor->devices)};
+    monitor->snapshots[monitor->count++] = snapshot_now(monitor);
 }
 
 /* If a filesystem's devices are out of sight, the others' would pass for the whole. */
@@ -98,6 +103,33 @@ void monitor_tick(struct monitor *monitor)
     for (size_t i = 1; i < monitor->count; i++)
         monitor->snapshots[i] = monitor->snapshots[2 * i];
     monitor->interval_ns *= 2;
+}
+
+void monitor_pause(struct monitor *monitor)
+{
+    monitor->paused = snapshot_now(monitor);
+}
+
+/* Raising the earlier totals by what the pause added takes it out of every difference. */
+void monitor_resume(struct monitor *monitor)
+{
+    struct snapshot now = snapshot_now(monitor);
+#define SKIP(total) earlier->total += now.total - monitor->paused.total
+    for (size_t i = 0; i < monitor->count; i++) {
+        struct snapshot *earlier = &monitor->snapshots[i];
+        SKIP(at_ns);
+        SKIP(cpu.busy);
+        SKIP(cpu.idle);
+        SKIP(cpu.iowait);
+        SKIP(cpu.stolen);
+        SKIP(cpu.user);
+        SKIP(devices.reads);
+        SKIP(devices.read_bytes);
+        SKIP(devices.writes);
+        SKIP(devices.write_bytes);
+        SKIP(devices.flushes);
+        SKIP(devices.busy_s);
+    }
 }
 
 /* Some of the kernel's totals of CPU time can fall. */

@@ -15,6 +15,10 @@ struct monitor *monitor_start(const struct filesystem *const *filesystems, size_
 /* Call a few times a second. It samples only when a sample is due, and keeps a bounded number. */
 void monitor_tick(struct monitor *monitor);
 
+/* What happens between these two is left out of every figure, and of the clock. */
+void monitor_pause(struct monitor *monitor);
+void monitor_resume(struct monitor *monitor);
+
 /* Call once the workers have been waited for. Frees the monitor and returns the run's "system"
  * object: totals of CPU use, I/O wait and the devices' counters, and "samples" of them. */
 json_t *monitor_finish(struct monitor *monitor);
