@@ -5,6 +5,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 const struct setting *case_table(const struct run_case *run_case, enum case_part part)
 {
@@ -144,6 +145,31 @@ struct store_needs case_space(const struct run_case *run_case)
     }
     space.memory_bytes += run_case->needs.memory_bytes;
     return space;
+}
+
+static bool same_filesystem(const struct target *a, const struct target *b)
+{
+    struct stat first, second;
+    return stat(a->path, &first) == 0 && stat(b->path, &second) == 0 &&
+           first.st_dev == second.st_dev;
+}
+
+double case_bytes_on(const struct run_case *run_case, const struct target *target,
+                       bool with_journal)
+{
+    double bytes = 0;
+    for (size_t i = 0; i < run_case->target_count; i++)
+        if (same_filesystem(&run_case->targets[i], target))
+            bytes += (double)run_case->space.database_bytes;
+    if (with_journal && same_filesystem(case_journal_target(run_case), target))
+        bytes += (double)run_case->space.journal_bytes;
+    return bytes;
+}
+
+double case_timed_s(const struct run_case *run_case)
+{
+    double fixed_s = run_case->needs.timed_s, limit_s = run_case->common.time_limit_s;
+    return fixed_s > 0 && limit_s > 0 ? MIN(fixed_s, limit_s) : MAX(fixed_s, limit_s);
 }
 
 bool case_suits_store(const struct run_case *run_case, struct failure *why)

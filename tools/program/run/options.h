@@ -16,7 +16,7 @@ struct run_options {
     double budget_s, tolerance_percent;
     uint64_t seed;
     const char *out, *resume;
-    bool keep, trace, allow_system_changes;
+    bool turns, keep, trace, allow_system_changes;
     bool dry_run, json, markdown, quiet, no_plot;
 
     uint64_t repeats; /* `repeat` as a number; 0 is auto */

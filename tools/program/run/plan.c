@@ -319,6 +319,14 @@ bool plan_build(const struct run_options *options, unsigned cpus, struct plan *p
     return built;
 }
 
+void plan_drop_case(struct plan *plan, size_t index)
+{
+    case_free(&plan->cases[index]);
+    plan->case_count--;
+    memmove(&plan->cases[index], &plan->cases[index + 1],
+            (plan->case_count - index) * sizeof *plan->cases);
+}
+
 void plan_free(struct plan *plan)
 {
     for (size_t i = 0; i < plan->case_count; i++)

@@ -45,6 +45,8 @@ struct run_case {
     struct store_needs space; /* without a store, `database_bytes` is the workload's files */
     json_t *identity;         /* option name -> value as text, for all that makes this case */
     char *label;              /* the part of that which sets it apart from the other cases */
+    bool takes_turns;         /* see turns.h */
+    double guessed_s;         /* see forecast.h */
 };
 
 struct plan {
@@ -55,12 +57,16 @@ struct plan {
     size_t case_count;
     GStrv notes;     /* what was skipped, and why */
     json_t *varying; /* as keys: the options in which cases differ */
+    size_t turn_takers;
+    const char *turns_obstacle; /* why cases that could take turns do not; or NULL */
+    bool lenient; /* plan_preflight() leaves out a case that its target cannot do */
 };
 
 /* Looks at no target. Free the plan after a failure too. */
 bool plan_build(const struct run_options *options, unsigned cpus, struct plan *plan,
                 struct failure *why);
 void plan_free(struct plan *plan);
+void plan_drop_case(struct plan *plan, size_t index);
 void plan_note(struct plan *plan, const char *format, ...) PRINTF_LIKE(2);
 
 /* Checks the targets and the machine for every case. `sharers` runs of this plan go on at once on
@@ -84,6 +90,12 @@ uint64_t *case_pool_bytes(const struct run_case *run_case);
 bool case_can_be_traced(const struct run_case *run_case);
 
 const struct target *case_journal_target(const struct run_case *run_case);
+
+/* The most that its timed phase may last; 0 if only the work decides. */
+double case_timed_s(const struct run_case *run_case);
+
+/* What one run puts on the filesystem of `target`. */
+double case_bytes_on(const struct run_case *run_case, const struct target *target, bool with_journal);
 
 /* Both need `needs`, and are more exact once plan_preflight() has looked at the targets. */
 struct store_needs case_space(const struct run_case *run_case);

@@ -3,6 +3,7 @@
 
 #include "tools/program/present/table.h"
 #include "tools/program/results/results.h"
+#include "tools/program/run/forecast.h"
 
 #include <stdlib.h>
 
@@ -28,7 +29,7 @@ static char *describe_shared(const struct plan *plan)
     g_string_printf(text, "Plan: %zu case%s", plan->case_count, plan->case_count > 1 ? "s" : "");
     if (options->repeats == 0)
         g_string_append_printf(
-            text, ", repeated until the intervals are within %g%%, or another round would pass %s",
+            text, ", repeated until the verdicts are settled to within %g%%, or another round would pass %s",
             options->tolerance_percent, format_seconds(options->budget_s).text);
     else if (options->repeats > 1)
         g_string_append_printf(text, ", %s times each", format_count(options->repeats).text);
@@ -51,6 +52,30 @@ static char *describe_shared(const struct plan *plan)
     }
     json_decref(told);
     return g_string_free(text, false);
+}
+
+/* Of all rounds; with --repeat auto, of one. */
+static double guessed_s(const struct plan *plan)
+{
+    const struct run_options *options = plan->options;
+    double round_s = 0;
+    for (size_t i = 0; i < plan->case_count; i++)
+        round_s += plan->cases[i].guessed_s;
+    return round_s * (options->repeats ? (double)(options->warmup + options->repeats) : 1);
+}
+
+static void print_time(struct page page, const struct plan *plan)
+{
+    g_autoptr(GString) text = g_string_new("");
+    g_string_printf(text, "Time: %s %s, at a guess.", forecast_format(guessed_s(plan)).text,
+                    plan->options->repeats ? "in all" : "a round");
+    if (plan->turn_takers)
+        g_string_append_printf(text, " %zu cases stay open together, and take short turns.",
+                               plan->turn_takers);
+    if (plan->turns_obstacle)
+        g_string_append_printf(text, " The cases take no short turns, since %s.",
+                               plan->turns_obstacle);
+    table_paragraph(page.out, page.style, text->str);
 }
 
 void plan_print(FILE *out, const struct plan *plan, enum table_style style)
@@ -79,6 +104,8 @@ void plan_print(FILE *out, const struct plan *plan, enum table_style style)
         table_cell(table, "%s", format_size(space->memory_bytes).text);
     }
     table_print(table, out, style);
+    if (guessed_s(plan) > 0) /* or the plan was refused */
+        print_time((struct page){out, style}, plan);
 }
 
 json_t *plan_to_json(const struct plan *plan)
@@ -89,8 +116,12 @@ json_t *plan_to_json(const struct plan *plan)
         json_t *entry = case_to_json(one);
         json_set_count(entry, "disk_bytes", one->space.database_bytes + one->space.journal_bytes);
         json_set_count(entry, "memory_bytes", one->space.memory_bytes);
+        json_set_real(entry, "estimated_s", one->guessed_s);
+        json_set_bool(entry, "takes_turns", one->takes_turns);
         json_array_append_new(json_child_array(document, "cases"), entry);
     }
+    if (plan->options->repeats)
+        json_set_real(document, "estimated_s", guessed_s(plan));
     json_t *notes = json_child_array(document, "notes");
     for (size_t i = 0; plan->notes[i]; i++)
         json_array_append_new(notes, json_text(plan->notes[i]));

@@ -9,7 +9,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
@@ -155,26 +154,6 @@ bool plan_check_machine(struct plan *plan, unsigned sharers, struct failure *why
     return cap_bytes == 0 || try_cap(cap_bytes, why);
 }
 
-static bool same_filesystem(const struct target *a, const struct target *b)
-{
-    struct stat first, second;
-    return stat(a->path, &first) == 0 && stat(b->path, &second) == 0 &&
-           first.st_dev == second.st_dev;
-}
-
-/* What one run of a case puts on the filesystem of `target`. */
-static double bytes_on(const struct run_case *run_case, const struct target *target,
-                       bool with_journal)
-{
-    double bytes = 0;
-    for (size_t i = 0; i < run_case->target_count; i++)
-        if (same_filesystem(&run_case->targets[i], target))
-            bytes += (double)run_case->space.database_bytes;
-    if (with_journal && same_filesystem(case_journal_target(run_case), target))
-        bytes += (double)run_case->space.journal_bytes;
-    return bytes;
-}
-
 /* The most that the plan has on the filesystem of `target` at one time. */
 static double peak_bytes_on(const struct plan *plan, const struct target *target, bool with_unsure)
 {
@@ -185,7 +164,7 @@ static double peak_bytes_on(const struct plan *plan, const struct target *target
         const struct run_case *one = &plan->cases[i];
         if (one->common.time_limit_s > 0 && !with_unsure)
             continue;
-        double bytes = bytes_on(one, target, with_unsure || !one->needs.speed_guessed);
+        double bytes = case_bytes_on(one, target, with_unsure || !one->needs.speed_guessed);
         peak = options->keep ? peak + bytes * (double)rounds : fmax(peak, bytes);
     }
     return peak;
@@ -221,6 +200,23 @@ static void check_trace(struct plan *plan, const struct run_case *run_case)
                                              : run_case->workload->name);
 }
 
+static bool check_cases(struct plan *plan, struct failure *why)
+{
+    for (size_t i = 0; i < plan->case_count;) {
+        struct run_case *one = &plan->cases[i];
+        check_trace(plan, one);
+        if (check_abilities(one, why) && check_store(plan, one, why)) {
+            i++;
+        } else if (plan->lenient) {
+            plan_note(plan, "skipped: %s", why->text);
+            plan_drop_case(plan, i);
+        } else {
+            return false;
+        }
+    }
+    return plan->case_count > 0;
+}
+
 bool plan_preflight(struct plan *plan, unsigned sharers, bool resuming, struct failure *why)
 {
     size_t target_count = g_strv_length(plan->options->fs),
@@ -232,12 +228,7 @@ bool plan_preflight(struct plan *plan, unsigned sharers, bool resuming, struct f
     }
     for (size_t i = 0; fine && i < journal_count; i++)
         fine = examine(&plan->journals[i], "--journal-fs", why);
-    for (size_t i = 0; fine && i < plan->case_count; i++) {
-        struct run_case *one = &plan->cases[i];
-        fine = check_abilities(one, why) && check_store(plan, one, why);
-        check_trace(plan, one);
-    }
-    fine = fine && plan_check_machine(plan, sharers, why);
+    fine = fine && check_cases(plan, why) && plan_check_machine(plan, sharers, why);
     for (size_t i = 0; fine && i < target_count; i++)
         fine = check_space(plan, &plan->targets[i], sharers, resuming, why);
     for (size_t i = 0; fine && i < journal_count; i++)

@@ -2,6 +2,7 @@
 #include "tools/program/run/progress.h"
 
 #include "tools/program/cli/terminal.h"
+#include "tools/program/run/forecast.h"
 #include "workloads/support/clock.h"
 
 #include <math.h>
@@ -32,9 +33,25 @@ static void follow_rate(struct progress *progress, uint64_t since_ns, uint64_t d
     progress->last_ns = now_ns;
 }
 
+/* While there is only a guess, a trial that overruns it says as much of the later ones. */
+static void describe_sweep(const struct progress *progress, double activity_left_s, GString *text)
+{
+    double spent_s = clock_seconds_since(progress->start_ns);
+    double whole_s = fmax(progress->expected_s, spent_s + activity_left_s);
+    double later_s = progress->later_s;
+    if (progress->basis == PROGRESS_GUESSED)
+        later_s *= whole_s / progress->expected_s;
+    if (progress->basis == PROGRESS_BUDGET && later_s + progress->expected_s > spent_s)
+        g_string_append_printf(text, "  (budget: %s)",
+                               forecast_format(later_s + progress->expected_s - spent_s).text);
+    else if (progress->basis != PROGRESS_BUDGET && (later_s >= 1 || progress->in_turns))
+        g_string_append_printf(text, "  (sweep: %s)",
+                               forecast_format(whole_s - spent_s + later_s).text);
+}
+
 /* Appends the figures, and returns the fraction done: negative if the activity has no known end. */
 static double describe(const struct progress *progress, const struct trial_status *status,
-                       uint64_t now_ns, GString *text)
+                       const char *unit, uint64_t now_ns, GString *text)
 {
     uint64_t done = progress->last_done, goal = status->goal, deadline_ns = status->deadline_ns;
     double spent_s = seconds_from_ns(now_ns - progress->activity_ns);
@@ -48,15 +65,16 @@ static double describe(const struct progress *progress, const struct trial_statu
     }
     if (fraction >= 0)
         g_string_append_printf(text, " %3.0f%%", floor(100 * fraction));
-    if (done && strcmp(progress->unit, "bytes") == 0)
+    if (done && strcmp(unit, "bytes") == 0)
         g_string_append_printf(text, "  %s/s", format_size((uint64_t)progress->rate_per_s).text);
     else if (done)
         g_string_append_printf(text, "  %s %s/s", format_brief(progress->rate_per_s).text,
-                               progress->unit);
+                               unit);
     if (left_s < 1e7)
         g_string_append_printf(text, "  %s left", format_seconds(ceil(left_s)).text);
     else if (spent_s >= 1)
         g_string_append_printf(text, "  %s so far", format_seconds(floor(spent_s)).text);
+    describe_sweep(progress, left_s < 1e7 ? left_s : 0, text);
     return fraction;
 }
 
@@ -76,10 +94,10 @@ static void draw_bar(const char *heading, double fraction, const char *figures)
     fprintf(stderr, "\r%.*s\033[K", room, line->str);
 }
 
-void progress_update(struct progress *progress, const struct trial_status *status)
+void progress_update(struct progress *progress, const struct trial_status *status, const char *unit)
 {
     uint64_t since_ns = status->since_ns, now_ns = clock_now_ns();
-    if (progress->quiet || since_ns == 0)
+    if (!progress->position || since_ns == 0)
         return;
     follow_rate(progress, since_ns, status->done, now_ns);
     if (!progress->shown_ns)
@@ -90,10 +108,15 @@ void progress_update(struct progress *progress, const struct trial_status *statu
     progress->shown_ns = now_ns;
 
     g_autoptr(GString) figures = g_string_new("");
-    double fraction = describe(progress, status, now_ns, figures);
+    double fraction = fmin(1, clock_seconds_since(progress->start_ns) / progress->expected_s);
+    if (progress->in_turns)
+        describe_sweep(progress, 0, figures);
+    else
+        fraction = describe(progress, status, unit, now_ns, figures);
+    const char *activity = progress->in_turns ? "taking turns" : status->activity;
     g_autofree char *heading =
         g_strdup_printf("%s %.*s", progress->position, (int)sizeof status->activity,
-                        status->interrupted ? "stopping" : status->activity);
+                        status->interrupted ? "stopping" : activity);
     if (bar)
         draw_bar(heading, fraction, figures->str);
     else

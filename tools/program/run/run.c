@@ -7,6 +7,7 @@
 #include "tools/program/results/results.h"
 #include "tools/program/run/doubts.h"
 #include "tools/program/run/sweep.h"
+#include "tools/program/run/turns.h"
 #include "workloads/support/file.h"
 
 #include <stdlib.h>
@@ -23,9 +24,15 @@ struct run {
     bool resuming;
 };
 
+static bool is_advice(const struct run *run)
+{
+    return json_object_get(json_object_get(run->logbook.saved, "extra"), "advice") != NULL;
+}
+
 static bool can_be_resumed(const struct run *run)
 {
-    return run->ranks.count == 1 && !json_is_true(json_object_get(run->logbook.saved, "in_lab"));
+    return run->ranks.count == 1 && !json_is_true(json_object_get(run->logbook.saved, "in_lab")) &&
+           !is_advice(run);
 }
 
 static bool is_about_display(const char *name)
@@ -56,6 +63,8 @@ static bool adopt_saved_options(struct run *run, struct failure *why)
         return failed(why, "--resume does not work under MPI");
     if (!check_additions(added, why) || !logbook_open(&run->logbook, run->options.resume, why))
         return false;
+    if (is_advice(run))
+        return failed(why, "--resume: that run was made by advise, which cannot go on; start it again");
     if (!can_be_resumed(run))
         return failed(why, "--resume: that run was in the lab, whose filesystems are gone");
 
@@ -197,8 +206,8 @@ static int present(const struct run *run, enum exit_code code)
                       "interrupted. Finished runs are saved; to go on: collatzbench --resume %s",
                       quoted);
     else if (!options->quiet)
-        fprintf(stderr, "Results%s and report.html are in %s\n",
-                present_has_plots(directory) ? ", plots" : "", quoted);
+        fprintf(stderr, "One page to hand on: %s/summary.html\nResults%s and report.html are in %s\n",
+                quoted, present_has_plots(directory) ? ", plots" : "", quoted);
     return code;
 }
 
@@ -216,6 +225,10 @@ static int execute(struct run *run)
     bool planned = make_plan(run, &why);
     bool possible =
         planned && plan_preflight(&run->plan, run->ranks.on_this_host, run->resuming, &why);
+    if (possible)
+        forecast_guess(&run->plan);
+    if (possible && run->ranks.count == 1)
+        turns_choose(&run->plan);
     /* A dry run shows what the cases need even if, and most of all if, the target is too small. */
     if (leads && planned && run->options.dry_run && (possible || !run->options.json))
         show_plan(run);
@@ -226,15 +239,13 @@ static int execute(struct run *run)
     if (!ranks_agree(&run->ranks, open_results(run, &why), &why))
         return refuse(run, &why);
 
-    if (leads)
+    const struct conductor *conductor = run->request->conductor;
+    if (leads && !conductor)
         show_plan(run);
-    struct sweep sweep = {&run->plan,
-                          &run->logbook,
-                          &run->ranks,
-                          run->document,
-                          run->options.quiet || !leads,
-                          run->request->examiner};
-    enum exit_code code = sweep_run(&sweep);
+    struct sweep sweep = {&run->plan, &run->logbook, &run->ranks, run->document,
+                          .quiet = run->options.quiet || !leads, .examiner = run->request->examiner};
+    enum exit_code code =
+        conductor ? conductor->conduct(conductor->context, &sweep) : sweep_run(&sweep);
     return leads ? present(run, code) : (int)code;
 }
 
@@ -270,6 +281,17 @@ static void raise_to(uint64_t *most, uint64_t value)
     *most = value > *most ? value : *most;
 }
 
+/* Cases that take turns are all on the disk at once. That is worth asking for only so much. */
+static uint64_t bytes_for_turns(struct plan *plan)
+{
+    uint64_t bytes = 0;
+    turns_choose(plan);
+    for (const struct run_case *one = plan->cases; one < plan->cases + plan->case_count; one++)
+        if (one->takes_turns && one->targets == plan->targets)
+            bytes += one->space.database_bytes + one->space.journal_bytes;
+    return bytes <= 2 * GIB ? bytes : 0;
+}
+
 bool run_check(const char *const *arguments, struct run_needs *needs, struct failure *why)
 {
     struct run_options options;
@@ -277,6 +299,8 @@ bool run_check(const char *const *arguments, struct run_needs *needs, struct fai
     bool fine = run_options_parse(arguments, &options, why) &&
                 plan_build(&options, machine_cpus(), &plan, why);
     *needs = (struct run_needs){0};
+    if (fine)
+        raise_to(&needs->disk_bytes, bytes_for_turns(&plan));
     for (size_t i = 0; i < plan.case_count; i++) {
         const struct store_needs *space = &plan.cases[i].space;
         raise_to(&needs->disk_bytes, space->database_bytes + space->journal_bytes);

@@ -8,6 +8,14 @@
 const struct option_group *run_option_groups(void);
 
 struct examiner;
+struct sweep;
+
+/* Takes the place of the sweep, for a command that makes several sweeps of its own into one result.
+ * `base` has the checked plan of the arguments, the open result directory, and the document. */
+struct conductor {
+    enum exit_code (*conduct)(void *context, const struct sweep *base);
+    void *context;
+};
 
 struct run_request {
     /* The words after `collatzbench run`; ends with NULL. Every option of a case adds to its
@@ -16,6 +24,7 @@ struct run_request {
     const json_t *extra; /* optional fields for the top of results.json, such as "study" */
     bool no_tables;      /* print nothing on stdout */
     const struct examiner *examiner; /* optional */
+    const struct conductor *conductor; /* optional */
 };
 
 struct run_outcome {

@@ -1,18 +1,16 @@
-/* Decides which trial comes next, gives it fresh directories, and saves what it measured. */
+/* Decides which trials come next, and saves what they measured. */
 #include "tools/program/run/sweep.h"
 
 #include "tools/program/cli/interrupt.h"
-#include "tools/program/machine/page_cache.h"
-#include "tools/program/machine/warnings.h"
 #include "tools/program/results/results.h"
+#include "tools/program/run/bout.h"
+#include "tools/program/run/forecast.h"
 #include "tools/program/run/shelf.h"
-#include "tools/program/run/supervise.h"
-#include "tools/program/run/workspace.h"
 #include "workloads/support/clock.h"
 #include "workloads/support/random.h"
-#include "workloads/trial/trial.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -33,8 +31,9 @@ struct sweeper {
     json_t *runs;             /* the document's, filled only while it is needed */
     struct bookmark leftover; /* of the run that is being resumed */
     uint64_t sequence;        /* the highest so far; a resumed sweep has gaps */
-    uint64_t next_save_ns;
-    bool *case_failed;
+    uint64_t start_ns, next_save_ns;
+    struct forecast forecast;
+    bool *case_failed, *case_wanted;
     bool interrupted, broken;
 };
 
@@ -49,131 +48,56 @@ static uint64_t round_of(const struct run_options *options, const json_t *run)
     return json_get_count(run, "repeat") - 1 + (warmup ? 0 : options->warmup);
 }
 
-static json_t *begin_run(struct sweeper *sweeper, const struct bookmark *trial)
+/* Of the trials that have not ended. With --repeat auto, only the budget is known. */
+static double remaining_s(const struct sweeper *sweeper)
 {
-    uint64_t warmups = sweeper->options->warmup;
-    json_t *run = case_to_json(&sweeper->sweep->plan->cases[trial->case_index]);
-    json_set_count(run, "case", trial->case_index);
-    json_set_count(run, "repeat", trial->round + 1 - (trial->round < warmups ? 0 : warmups));
-    if (trial->round < warmups)
-        json_set_bool(run, "warmup", true);
-    json_set_count(run, "sequence", ++sweeper->sequence);
-    if (sweeper->sweep->ranks->on_this_host > 1)
-        json_set_count(run, "ranks_here", sweeper->sweep->ranks->on_this_host);
-    json_set_count(json_child_object(run, "settings"), "seed",
-                   sweeper->options->seed + trial->round);
-    return run;
+    const struct run_options *options = sweeper->options;
+    if (!options->repeats)
+        return fmax(0, options->budget_s - clock_seconds_since(sweeper->start_ns));
+    double left_s = 0;
+    for (size_t i = 0; i < sweeper->sweep->plan->case_count; i++) {
+        uint64_t rounds = options->warmup + options->repeats;
+        uint64_t made = MIN(rounds, sweeper->forecast.cases[i].trials);
+        if (!sweeper->case_failed[i])
+            left_s += (double)(rounds - made) * forecast_trial_s(&sweeper->forecast, i);
+    }
+    return left_s;
 }
 
-static void conclude_run(json_t *run, bool done, const struct failure *why)
+/* "[3/8]", or "[3-4/8]" for trials that take turns. Allocated. */
+static char *next_position(const struct sweeper *sweeper, size_t trials)
 {
-    bool interrupted = !done && interrupt_count();
-    json_set_text(run, "status", done ? "ok" : interrupted ? "interrupted" : "failed");
-    json_set_text(run, "error",
-                  done          ? NULL
-                  : interrupted ? "stopped by Ctrl-C or a signal"
-                                : why->text);
-    json_set_bool(run, "verified", done);
-    if (done) {
-        json_t *warnings = warnings_for_run(run);
-        json_array_extend(json_child_array(run, "warnings"), warnings);
-        json_decref(warnings);
-    }
-    if (!done || json_object_get(run, "resumed")) {
-        json_object_del(run, "reads_per_s");
-        json_object_del(run, "updates_per_s");
-        json_object_del(run, "metrics");
-    }
+    const struct run_options *options = sweeper->options;
+    size_t number = (size_t)g_tree_nnodes(sweeper->shelf) + 1;
+    GString *text = g_string_new("");
+    g_string_printf(text, "[%zu", number);
+    if (trials > 1)
+        g_string_append_printf(text, "-%zu", number + trials - 1);
+    if (options->repeats)
+        g_string_append_printf(text, "/%" PRIu64,
+                               (options->warmup + options->repeats) *
+                                   sweeper->sweep->plan->case_count);
+    return g_string_free(g_string_append_c(text, ']'), false);
 }
 
-/* Takes up the directories of the killed trial if this is that trial, and its store can go on. */
-static bool take_leftover(struct sweeper *sweeper, struct bookmark *trial)
-{
-    struct bookmark *leftover = &sweeper->leftover;
-    const char *token = logbook_token(sweeper->sweep->logbook);
-    struct failure why;
-    if (leftover->case_index != trial->case_index || leftover->round != trial->round)
-        return false;
-    if (workspace_is_ours(&sweeper->sweep->plan->cases[trial->case_index], token,
-                          leftover->directories) &&
-        trial_can_resume(leftover->directories[0])) {
-        trial->directories = leftover->directories;
-        leftover->directories = strv_new();
-        return true;
-    }
-    if (!workspace_remove(token, leftover->directories, &why))
-        command_warning("%s", why.text);
-    return false;
-}
-
-/* Kept files leave the page cache, or they would crowd the next trial's. */
-static void leave_workspace(const struct sweeper *sweeper, struct bookmark *trial, json_t *run)
-{
-    struct failure why;
-    for (size_t i = 0; sweeper->options->keep && trial->directories[i]; i++) {
-        const char *directory = trial->directories[i];
-        json_array_append_new(json_child_array(run, "kept"), json_text(directory));
-        fprintf(stderr, "Kept %s\n", directory);
-        if (!interrupt_count() && !page_cache_evict(directory, &why))
-            command_warning("%s", why.text);
-    }
-    if (!sweeper->options->keep &&
-        !workspace_remove(logbook_token(sweeper->sweep->logbook), trial->directories, &why))
-        command_warning("%s", why.text);
-    g_strfreev(trial->directories);
-}
-
-static json_t *carry_out(struct sweeper *sweeper, struct bookmark *trial, const char *position)
+static void tell_outcome(const struct sweeper *sweeper, size_t case_index, const json_t *run)
 {
     const struct sweep *sweep = sweeper->sweep;
-    const struct run_options *options = sweeper->options;
-    const struct run_case *run_case = &sweep->plan->cases[trial->case_index];
-    json_t *run = begin_run(sweeper, trial);
-    bool alone = sweep->plan->case_count == 1 && options->repeats == 1 && !options->warmup;
-    g_autofree char *trace_name =
-        alone ? g_strdup("trace")
-              : g_strdup_printf("trace-%" PRIu64, json_get_count(run, "sequence"));
-    bool traced = options->trace && case_can_be_traced(run_case) && sweep->logbook->directory;
-    struct assignment assignment = {.run_case = run_case,
-                                    .seed = options->seed + trial->round,
-                                    .keep = options->keep,
-                                    .resumed = take_leftover(sweeper, trial),
-                                    .ranks = sweep->ranks,
-                                    .position = sweep->quiet ? NULL : position,
-                                    .trace_name = traced ? trace_name : NULL,
-                                    .result_directory = sweep->logbook->directory,
-                                    .draw_trace = !options->no_plot};
-    if (assignment.resumed)
-        json_set_bool(run, "resumed", true);
-    else
-        trial->directories = workspace_name(run_case, logbook_token(sweep->logbook));
-    assignment.directories = trial->directories;
-
-    struct failure why;
-    bool ready = logbook_set_bookmark(sweep->logbook, trial, &why) &&
-                 (assignment.resumed || workspace_create(trial->directories, &why));
-    conclude_run(run, ranks_agree(sweep->ranks, ready, &why) && supervise(&assignment, run, &why),
-                 &why);
-    leave_workspace(sweeper, trial, run);
-    if (!ranks_merge(sweep->ranks, &run, &why)) {
-        conclude_run(run, false, &why);
-        sweeper->broken = true;
-    }
-    if (sweep->examiner)
-        sweep->examiner->annotate(sweep->examiner->context, trial->case_index, run);
-    return run;
-}
-
-static void tell_outcome(const struct sweep *sweep, const json_t *run, const char *position)
-{
-    const char *label = sweep->plan->cases[json_get_count(run, "case")].label;
+    const char *label = sweep->plan->cases[case_index].label;
+    g_autofree char *position = next_position(sweeper, 1);
     g_autofree char *subject = g_strdup_printf("%s%s%s%s", position, *label ? " " : "", label,
                                                json_object_get(run, "warmup") ? " (warm-up)" : "");
-    double took_s = json_get_real(run, "elapsed_s") + json_get_real(run, "close_s");
     if (has_status(run, "failed") && sweep->ranks->rank == 0)
         command_error(EXIT_FAILED, "%s failed: %s", subject, json_get_text(run, "error"));
-    else if (has_status(run, "ok") && !sweep->quiet)
-        fprintf(stderr, "%s: %s, verified\n", subject, format_seconds(took_s).text);
+    if (!has_status(run, "ok") || sweep->quiet)
+        return;
+    double took_s = json_get_real(run, "elapsed_s") + json_get_real(run, "close_s");
+    double left_s = remaining_s(sweeper);
+    fprintf(stderr, "%s: %s, verified", subject, format_seconds(took_s).text);
+    if (left_s >= 1)
+        fprintf(stderr, "; %s %s", forecast_format(left_s).text,
+                sweeper->options->repeats ? "to go" : "of the budget left");
+    fputc('\n', stderr);
 }
 
 static bool save_results(struct sweeper *sweeper, struct failure *why)
@@ -204,31 +128,51 @@ static void save_everything(struct sweeper *sweeper)
                 &why);
 }
 
-static void run_trial(struct sweeper *sweeper, struct bookmark *trial)
+static void shelve(struct sweeper *sweeper, size_t case_index, uint64_t round, json_t *run)
 {
     const struct sweep *sweep = sweeper->sweep;
-    const struct run_options *options = sweeper->options;
-    if (shelf_has(sweeper->shelf, trial->case_index, trial->round))
-        return;
-    size_t number = (size_t)g_tree_nnodes(sweeper->shelf) + 1;
-    uint64_t total = (options->warmup + options->repeats) * sweep->plan->case_count;
-    g_autofree char *position = options->repeats
-                                    ? g_strdup_printf("[%zu/%" PRIu64 "]", number, total)
-                                    : g_strdup_printf("[%zu]", number);
-
-    json_t *run = carry_out(sweeper, trial, position);
-    tell_outcome(sweep, run, position);
-    sweeper->case_failed[trial->case_index] = has_status(run, "failed");
+    sweeper->case_failed[case_index] = has_status(run, "failed");
     sweeper->interrupted |= has_status(run, "interrupted");
-    shelf_put(sweeper->shelf, trial->case_index, trial->round, run);
+    tell_outcome(sweeper, case_index, run);
+    shelf_put(sweeper->shelf, sweep->first_case + case_index, round, run);
+    struct failure why;
+    check_saved(sweeper, logbook_add_run(sweep->logbook, run, &why), &why);
+}
+
+static void run_bout(struct sweeper *sweeper, const size_t *cases, size_t count, uint64_t round)
+{
+    const struct sweep *sweep = sweeper->sweep;
+    g_autofree char *position = next_position(sweeper, count);
+    double expected_s = 0;
+    for (size_t i = 0; i < count; i++)
+        expected_s += forecast_trial_s(&sweeper->forecast, cases[i]);
+    struct bout bout = {
+        sweep, cases, count, round, sweeper->sequence + 1, &sweeper->leftover,
+        .progress = {.position = sweep->quiet ? NULL : position,
+                     .in_turns = count > 1,
+                     .start_ns = clock_now_ns(),
+                     .expected_s = expected_s,
+                     .later_s = remaining_s(sweeper) - expected_s,
+                     .basis = !sweeper->options->repeats       ? PROGRESS_BUDGET
+                              : sweeper->forecast.all.trials ? PROGRESS_MEASURED
+                                                             : PROGRESS_GUESSED}};
+    json_auto_t *runs = json_array();
+    sweeper->broken |= !bout_run(&bout, runs);
+    sweeper->sequence += count;
+
+    double pace = clock_seconds_since(bout.progress.start_ns) / expected_s;
+    g_autofree double *took_s = g_new(double, count);
+    for (size_t i = 0; i < count; i++)
+        took_s[i] = pace * forecast_trial_s(&sweeper->forecast, cases[i]);
+    for (size_t i = 0; i < count; i++)
+        forecast_record(&sweeper->forecast, cases[i], took_s[i]);
+    for (size_t i = 0; i < count; i++)
+        shelve(sweeper, cases[i], round, json_array_get(runs, i));
 
     struct failure why;
     bool due = g_tree_nnodes(sweeper->shelf) <= ALWAYS_SAVED_RUNS ||
                clock_now_ns() >= sweeper->next_save_ns;
-    check_saved(sweeper,
-                logbook_add_run(sweep->logbook, run, &why) && (!due || save_results(sweeper, &why)),
-                &why);
-    json_decref(run);
+    check_saved(sweeper, !due || save_results(sweeper, &why), &why);
 }
 
 /* Whether `condition` holds on any rank, so that all of them decide alike. */
@@ -238,28 +182,43 @@ static bool anywhere(const struct sweeper *sweeper, bool condition)
     return !ranks_agree(sweeper->sweep->ranks, !condition, &why);
 }
 
-/* A case that has failed is not repeated. Returns whether any case is left. */
+/* A case that has failed is not repeated. */
+static bool is_due(const struct sweeper *sweeper, size_t case_index, uint64_t round)
+{
+    return sweeper->case_wanted[case_index] && !sweeper->case_failed[case_index] &&
+           !shelf_has(sweeper->shelf, sweeper->sweep->first_case + case_index, round);
+}
+
+/* Returns whether any case is left. The first that takes turns brings the others with it. */
 static bool run_round(struct sweeper *sweeper, uint64_t round)
 {
-    size_t count = sweeper->sweep->plan->case_count;
-    size_t *shuffled = g_malloc0_n(count, sizeof *shuffled);
+    const struct plan *plan = sweeper->sweep->plan;
+    size_t count = plan->case_count;
+    g_autofree size_t *order = g_new(size_t, count), *members = g_new(size_t, count);
     struct random random = random_seeded(sweeper->options->seed, round);
-    random_permutation(&random, shuffled, count);
+    random_permutation(&random, order, count);
+    for (size_t i = 0; sweeper->options->repeats == 1 && i < count; i++)
+        order[i] = i;
+
     bool any_left = false;
     for (size_t i = 0; i < count && !sweeper->broken; i++) {
-        struct bookmark trial = {sweeper->options->repeats == 1 ? i : shuffled[i], round, NULL};
         sweeper->interrupted |= anywhere(sweeper, interrupt_count() > 0);
         if (sweeper->interrupted)
             break;
-        if (!sweeper->case_failed[trial.case_index])
-            run_trial(sweeper, &trial);
-        any_left |= !sweeper->case_failed[trial.case_index];
+        if (is_due(sweeper, order[i], round)) {
+            size_t size = 0;
+            members[size++] = order[i];
+            for (size_t j = i + 1; plan->cases[order[i]].takes_turns && j < count; j++)
+                if (plan->cases[order[j]].takes_turns && is_due(sweeper, order[j], round))
+                    members[size++] = order[j];
+            run_bout(sweeper, members, size, round);
+        }
+        any_left |= !sweeper->case_failed[order[i]];
     }
-    free(shuffled);
     return any_left && !sweeper->broken && !sweeper->interrupted;
 }
 
-/* --repeat auto stops when the intervals are tight, or before a round would pass the budget. */
+/* --repeat auto stops when the verdicts are settled, or before a round would pass the budget. */
 static bool has_enough(const struct sweeper *sweeper, uint64_t repeats, double foreseen_s)
 {
     const struct run_options *options = sweeper->options;
@@ -274,8 +233,8 @@ static bool has_enough(const struct sweeper *sweeper, uint64_t repeats, double f
     if (!anywhere(sweeper, foreseen_s > options->budget_s || repeats == AUTO_REPEATS_MAX))
         return false;
     g_autofree char *message = g_strdup_printf(
-        "--repeat auto stopped after %" PRIu64 " repeat%s, too few to show that every "
-        "interval is within %g%%; %s",
+        "--repeat auto stopped after %" PRIu64 " repeat%s, too few to settle every "
+        "verdict to within %g%%; %s",
         repeats, repeats == 1 ? "" : "s", options->tolerance_percent,
         repeats == AUTO_REPEATS_MAX ? "that is the most that it makes"
                                     : "--budget gives it more time");
@@ -285,7 +244,7 @@ static bool has_enough(const struct sweeper *sweeper, uint64_t repeats, double f
 }
 
 /* Of a sweep that is resumed, only the trials that succeeded stay. The others are run again, and
- * whether the intervals settle is judged again. */
+ * whether the verdicts settle is judged again. */
 static void take_up_earlier_runs(struct sweeper *sweeper)
 {
     size_t index;
@@ -298,6 +257,9 @@ static void take_up_earlier_runs(struct sweeper *sweeper)
         shelf_put(sweeper->shelf, json_get_count(run, "case"), round_of(sweeper->options, run),
                   run);
         sweeper->sequence = MAX(sweeper->sequence, json_get_count(run, "sequence"));
+        if (json_get_count(run, "case") < sweeper->sweep->plan->case_count)
+            forecast_record(&sweeper->forecast, json_get_count(run, "case"),
+                            json_get_real(json_object_get(run, "system"), "duration_s"));
     }
     shelf_discard(sweeper->runs);
     json_t *warnings = json_object_get(sweeper->sweep->document, "warnings");
@@ -307,41 +269,80 @@ static void take_up_earlier_runs(struct sweeper *sweeper)
     save_everything(sweeper);
 }
 
+/* The runs of the sweeps that this one follows stay as they are. */
+static void keep_earlier_sweeps(struct sweeper *sweeper)
+{
+    size_t index;
+    json_t *run;
+    json_array_foreach (sweeper->runs, index, run) {
+        shelf_put(sweeper->shelf, json_get_count(run, "case"), round_of(sweeper->options, run),
+                  run);
+        sweeper->sequence = MAX(sweeper->sequence, json_get_count(run, "sequence"));
+    }
+    shelf_discard(sweeper->runs);
+}
+
 /* From this and each run's "case", a reader can tell what is missing. Borrowed. */
 static json_t *record_plan(const struct sweep *sweep)
 {
-    json_t *labels = json_array();
+    const struct run_options *options = sweep->plan->options;
+    json_t *plan = json_child_object(sweep->document, "plan");
+    json_t *labels = json_child_array(plan, "cases");
+    if (!sweep->first_case)
+        json_array_clear(labels);
     for (size_t i = 0; i < sweep->plan->case_count; i++)
         json_array_append_new(labels, json_text(sweep->plan->cases[i].label));
-    json_t *plan = json_pack("{sosIsb}", "cases", labels, "repeats",
-                             (json_int_t)sweep->plan->options->repeats, "finished", false);
-    json_object_set_new(sweep->document, "plan", plan);
+    json_set_count(plan, "repeats", options->repeats);
+    json_set_real(plan, "margin_percent", options->tolerance_percent);
+    json_set_bool(plan, "finished", false);
     return plan;
+}
+
+static void run_repeats(struct sweeper *sweeper)
+{
+    uint64_t warmups = sweeper->options->warmup, round_ns = sweeper->start_ns;
+    for (size_t i = 0; i < sweeper->sweep->plan->case_count; i++)
+        sweeper->case_wanted[i] = true;
+    for (uint64_t round = 0; run_round(sweeper, round); round++) {
+        double foreseen_s = clock_seconds_since(sweeper->start_ns) + clock_seconds_since(round_ns);
+        if (round >= warmups && has_enough(sweeper, round + 1 - warmups, foreseen_s))
+            break;
+        round_ns = clock_now_ns();
+    }
+}
+
+static void run_steered(struct sweeper *sweeper)
+{
+    const struct steering *steering = sweeper->sweep->steering;
+    for (uint64_t round = 0;; round++) {
+        shelf_unpack(sweeper->shelf, sweeper->runs);
+        bool goes_on = steering->choose(steering->context, &sweeper->forecast, sweeper->case_wanted);
+        shelf_discard(sweeper->runs);
+        if (!goes_on || !run_round(sweeper, round))
+            return;
+    }
 }
 
 enum exit_code sweep_run(const struct sweep *sweep)
 {
-    const struct run_options *options = sweep->plan->options;
     struct sweeper sweeper = {.sweep = sweep,
-                              .options = options,
+                              .options = sweep->plan->options,
                               .shelf = shelf_new(),
                               .runs = json_child_array(sweep->document, "runs"),
                               .leftover = logbook_bookmark(sweep->logbook),
-                              .case_failed = g_malloc0_n(sweep->plan->case_count, sizeof(bool))};
+                              .forecast = forecast_new(sweep->plan),
+                              .case_failed = g_new0(bool, sweep->plan->case_count),
+                              .case_wanted = g_new0(bool, sweep->plan->case_count)};
     json_t *plan = record_plan(sweep);
     if (sweep->logbook->logged_runs)
         take_up_earlier_runs(&sweeper);
+    else
+        keep_earlier_sweeps(&sweeper);
     const struct examiner *examiner = sweep->examiner;
     bool examined =
         !examiner || examiner->examine(examiner->context, sweep->plan, sweep->logbook->directory);
-    uint64_t start_ns = clock_now_ns(), round_ns = start_ns;
-    for (uint64_t round = 0; run_round(&sweeper, round); round++) {
-        double foreseen_s = clock_seconds_since(start_ns) + clock_seconds_since(round_ns);
-        if (round >= options->warmup &&
-            has_enough(&sweeper, round + 1 - options->warmup, foreseen_s))
-            break;
-        round_ns = clock_now_ns();
-    }
+    sweeper.start_ns = clock_now_ns();
+    (sweep->steering ? run_steered : run_repeats)(&sweeper);
 
     json_set_bool(plan, "finished", !sweeper.interrupted && !sweeper.broken);
     save_everything(&sweeper);
@@ -353,6 +354,8 @@ enum exit_code sweep_run(const struct sweep *sweep)
         any_failed |= sweeper.case_failed[i];
     g_strfreev(sweeper.leftover.directories);
     free(sweeper.case_failed);
+    free(sweeper.case_wanted);
+    forecast_free(&sweeper.forecast);
     if (sweeper.interrupted || interrupt_count())
         return EXIT_INTERRUPTED;
     return any_failed ? EXIT_FAILED : EXIT_OK;
