@@ -145,8 +145,8 @@ static void report_progress(struct walker *walker)
         if (milestone > starts)
             break;
         if (milestone > starts - added)
-            progress->milestones[walker->milestone] =
-                (struct milestone){clock_now_ns() - walker->worker->rested_ns, progress->reads, progress->updates};
+            progress->milestones[walker->milestone] = (struct milestone){
+                clock_now_ns() - walker->worker->rested_ns, progress->reads, progress->updates};
     }
 }
 

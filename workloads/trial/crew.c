@@ -136,7 +136,8 @@ static bool recruit(struct crew *crew, const struct trial *trial, uint32_t index
                                      .latencies = crew->latencies + index * crew->latency_count,
                                      .stop = &crew->board->stop,
                                      .abandon = &crew->board->abandon,
- .turn_is_over = &crew->board->turn_is_over, .crew = crew};
+                                     .turn_is_over = &crew->board->turn_is_over,
+                                     .crew = crew};
     if (crew->threads) {
         errno = pthread_create(&member->thread, NULL, serve, member);
         member->present = errno == 0;

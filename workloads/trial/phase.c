@@ -26,7 +26,7 @@ struct running_phase {
     const struct phase *phase;
     uint64_t start_ns, deadline_ns;
     bool deadline_passed;
-    uint64_t turn_end_ns; /* when to ask next whether the turn is over; 0 is never */
+    uint64_t turn_end_ns;            /* when to ask next whether the turn is over; 0 is never */
     uint64_t look_ns, last_progress; /* once the deadline has passed */
     unsigned idle_looks;
     struct store_stats stats_at_start;
@@ -80,7 +80,8 @@ static void take_sample(struct running_phase *running, uint64_t now_ns)
     struct coordinator *coordinator = running->trial->coordinator;
     struct crew_totals totals = crew_totals(coordinator->crew);
     struct sample sample = {.t_s = timed_s(running, now_ns),
-                            .epochs = coordinator->stats.epochs_completed, .database_bytes = coordinator->stats.database_bytes};
+                            .epochs = coordinator->stats.epochs_completed,
+                            .database_bytes = coordinator->stats.database_bytes};
     snprintf(sample.phase, sizeof sample.phase, "%s", running->phase->name);
     for (size_t which = 0; which < WORKLOAD_COUNTS_MAX; which++)
         sample.counts[which] = coordinator->timed.counts[which] + totals.counts[which];

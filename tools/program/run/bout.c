@@ -4,6 +4,7 @@
 #include "tools/program/cli/interrupt.h"
 #include "tools/program/machine/page_cache.h"
 #include "tools/program/machine/warnings.h"
+#include "tools/program/results/safety.h"
 #include "tools/program/run/turns.h"
 #include "tools/program/run/workspace.h"
 
@@ -52,7 +53,9 @@ static void conclude_run(json_t *run, bool done, const struct failure *why)
         json_object_del(run, "reads_per_s");
         json_object_del(run, "updates_per_s");
         json_object_del(run, "metrics");
+        json_object_del(run, "turns");
     }
+    safety_judge(run);
 }
 
 /* The directories of the killed trial if this is that trial, and its store can go on; or NULL. */
@@ -88,7 +91,8 @@ static void prepare(const struct bout *bout, size_t member, struct attempt *atte
     GStrv leftover = take_leftover(bout, bout->cases[member]);
     attempt->assignment = (struct assignment){
         .run_case = run_case,
-        .directories = leftover ? leftover : workspace_name(run_case, logbook_token(sweep->logbook)),
+        .directories =
+            leftover ? leftover : workspace_name(run_case, logbook_token(sweep->logbook)),
         .seed = options->seed + bout->round,
         .keep = options->keep,
         .resumed = leftover != NULL,

@@ -155,7 +155,7 @@ static bool same_filesystem(const struct target *a, const struct target *b)
 }
 
 double case_bytes_on(const struct run_case *run_case, const struct target *target,
-                       bool with_journal)
+                     bool with_journal)
 {
     double bytes = 0;
     for (size_t i = 0; i < run_case->target_count; i++)

@@ -109,8 +109,8 @@ static bool lock(struct logbook *logbook, struct failure *why)
 
 static bool could_be_overwritten(const char *name)
 {
-    static const char *const names[] = {PLAN_FILE,     PROGRESS_FILE, "results.json",
-                                        "results.csv", "report.html", "summary.csv", "summary.html"};
+    static const char *const names[] = {PLAN_FILE,     PROGRESS_FILE, "results.json", "results.csv",
+                                        "report.html", "summary.csv", "summary.html"};
     static const char *const endings[] = {".svg", ".png", ".dat", ".gp", ".fio", ".perfetto.json"};
     bool could = g_str_has_prefix(name, "trace") && g_str_has_suffix(name, ".csv");
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++)

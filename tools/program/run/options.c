@@ -34,7 +34,9 @@ const struct setting run_options_table[] = {
     {SECONDS_SETTING("budget", RUN(budget_s)), .preset = "10m",
      .help = "Time within which --repeat auto plans its rounds"},
     {REAL_SETTING("tolerance", RUN(tolerance_percent)), .preset = "5", .min = 0.01, .max = 100,
-     .value_name = "PERCENT", .help = "Margin within which cases are equal, and within which --repeat auto wants a lone case's interval"},
+     .value_name = "PERCENT",
+     .help = "Margin within which cases are equal, and within which --repeat auto wants a lone "
+             "case's interval"},
     {SWITCH_SETTING("turns", RUN(turns)), .preset = "on",
      .help = "Let the cases of a round stay open and take short turns, where that is sound"},
     {COUNT_SETTING("seed", RUN(seed)), .preset = "1", .max = 1e15,

@@ -59,7 +59,7 @@ struct plan {
     json_t *varying; /* as keys: the options in which cases differ */
     size_t turn_takers;
     const char *turns_obstacle; /* why cases that could take turns do not; or NULL */
-    bool lenient; /* plan_preflight() leaves out a case that its target cannot do */
+    bool lenient;               /* plan_preflight() leaves out a case that its target cannot do */
 };
 
 /* Looks at no target. Free the plan after a failure too. */
@@ -95,7 +95,8 @@ const struct target *case_journal_target(const struct run_case *run_case);
 double case_timed_s(const struct run_case *run_case);
 
 /* What one run puts on the filesystem of `target`. */
-double case_bytes_on(const struct run_case *run_case, const struct target *target, bool with_journal);
+double case_bytes_on(const struct run_case *run_case, const struct target *target,
+                     bool with_journal);
 
 /* Both need `needs`, and are more exact once plan_preflight() has looked at the targets. */
 struct store_needs case_space(const struct run_case *run_case);

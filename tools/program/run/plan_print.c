@@ -28,9 +28,10 @@ static char *describe_shared(const struct plan *plan)
     GString *text = g_string_new("");
     g_string_printf(text, "Plan: %zu case%s", plan->case_count, plan->case_count > 1 ? "s" : "");
     if (options->repeats == 0)
-        g_string_append_printf(
-            text, ", repeated until the verdicts are settled to within %g%%, or another round would pass %s",
-            options->tolerance_percent, format_seconds(options->budget_s).text);
+        g_string_append_printf(text,
+                               ", repeated until the verdicts are settled to within %g%%, or "
+                               "another round would pass %s",
+                               options->tolerance_percent, format_seconds(options->budget_s).text);
     else if (options->repeats > 1)
         g_string_append_printf(text, ", %s times each", format_count(options->repeats).text);
     if (options->warmup)

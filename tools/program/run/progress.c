@@ -68,8 +68,7 @@ static double describe(const struct progress *progress, const struct trial_statu
     if (done && strcmp(unit, "bytes") == 0)
         g_string_append_printf(text, "  %s/s", format_size((uint64_t)progress->rate_per_s).text);
     else if (done)
-        g_string_append_printf(text, "  %s %s/s", format_brief(progress->rate_per_s).text,
-                               unit);
+        g_string_append_printf(text, "  %s %s/s", format_brief(progress->rate_per_s).text, unit);
     if (left_s < 1e7)
         g_string_append_printf(text, "  %s left", format_seconds(ceil(left_s)).text);
     else if (spent_s >= 1)

@@ -1,5 +1,5 @@
-/* Shows on stderr how a trial and its sweep are doing: a bar on a terminal, and otherwise a plain line now and
- * then. */
+/* Shows on stderr how a trial and its sweep are doing: a bar on a terminal, and otherwise a plain
+ * line now and then. */
 #ifndef TOOLS_RUN_PROGRESS_H
 #define TOOLS_RUN_PROGRESS_H
 
@@ -26,7 +26,8 @@ struct progress {
 };
 
 /* `unit` is the name of the count: "starts". */
-void progress_update(struct progress *progress, const struct trial_status *status, const char *unit);
+void progress_update(struct progress *progress, const struct trial_status *status,
+                     const char *unit);
 
 /* Takes the bar off the screen. */
 void progress_clear(struct progress *progress);

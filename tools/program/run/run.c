@@ -64,7 +64,8 @@ static bool adopt_saved_options(struct run *run, struct failure *why)
     if (!check_additions(added, why) || !logbook_open(&run->logbook, run->options.resume, why))
         return false;
     if (is_advice(run))
-        return failed(why, "--resume: that run was made by advise, which cannot go on; start it again");
+        return failed(why,
+                      "--resume: that run was made by advise, which cannot go on; start it again");
     if (!can_be_resumed(run))
         return failed(why, "--resume: that run was in the lab, whose filesystems are gone");
 
@@ -206,7 +207,8 @@ static int present(const struct run *run, enum exit_code code)
                       "interrupted. Finished runs are saved; to go on: collatzbench --resume %s",
                       quoted);
     else if (!options->quiet)
-        fprintf(stderr, "One page to hand on: %s/summary.html\nResults%s and report.html are in %s\n",
+        fprintf(stderr,
+                "One page to hand on: %s/summary.html\nResults%s and report.html are in %s\n",
                 quoted, present_has_plots(directory) ? ", plots" : "", quoted);
     return code;
 }
@@ -242,8 +244,12 @@ static int execute(struct run *run)
     const struct conductor *conductor = run->request->conductor;
     if (leads && !conductor)
         show_plan(run);
-    struct sweep sweep = {&run->plan, &run->logbook, &run->ranks, run->document,
-                          .quiet = run->options.quiet || !leads, .examiner = run->request->examiner};
+    struct sweep sweep = {&run->plan,
+                          &run->logbook,
+                          &run->ranks,
+                          run->document,
+                          .quiet = run->options.quiet || !leads,
+                          .examiner = run->request->examiner};
     enum exit_code code =
         conductor ? conductor->conduct(conductor->context, &sweep) : sweep_run(&sweep);
     return leads ? present(run, code) : (int)code;

@@ -23,7 +23,7 @@ struct run_request {
     const char *const *arguments;
     const json_t *extra; /* optional fields for the top of results.json, such as "study" */
     bool no_tables;      /* print nothing on stdout */
-    const struct examiner *examiner; /* optional */
+    const struct examiner *examiner;   /* optional */
     const struct conductor *conductor; /* optional */
 };
 

@@ -44,9 +44,9 @@ struct supervision {
     struct dirty_limits *limits;
     struct memory_cap *cap;
     struct trace *trace;
-    struct monitor *monitor; /* in the coordinator */
-    pid_t coordinator;       /* 0 if it could not be started, */
-    struct failure why;      /* for this reason */
+    struct monitor *monitor;      /* in the coordinator */
+    pid_t coordinator;            /* 0 if it could not be started, */
+    struct failure why;           /* for this reason */
     int result_pipe, turn_socket; /* each side has its own ends here */
 };
 
@@ -116,7 +116,7 @@ static bool coordinate(struct supervision *supervision, json_t *result, struct f
                               .observer = supervision->trace ? &observer : NULL,
                               .ready = start_with_other_ranks,
                               .tick = take_readings,
-.rest = assignment->takes_turns ? rest : NULL,
+                              .rest = assignment->takes_turns ? rest : NULL,
                               .finished = finish_readings};
     struct prepared_trial prepared;
     case_prepare(assignment->run_case, assignment->directories, assignment->seed, &prepared);
@@ -136,7 +136,8 @@ static _Noreturn void be_coordinator(struct supervision *supervision)
     if (!coordinate(supervision, result, &why))
         json_set_text(result, "error", why.text);
     char *text = json_dumps(result, JSON_COMPACT);
-    _exit(text && descriptor_write(supervision->result_pipe, text, strlen(text)) ? EXIT_OK : EXIT_FAILED);
+    _exit(text && descriptor_write(supervision->result_pipe, text, strlen(text)) ? EXIT_OK
+                                                                                 : EXIT_FAILED);
 }
 
 /* ---- In the program. ---- */
@@ -292,7 +293,8 @@ bool supervision_end(struct supervision *supervision, json_t *run, struct failur
     if (!supervision->shared || !supervision->shared->met_ranks)
         ranks_meet(assignment->ranks, &later);
     if (done && supervision->trace &&
-        !trace_save(supervision->trace, assignment->trace_name, assignment->draw_trace, run, &later))
+        !trace_save(supervision->trace, assignment->trace_name, assignment->draw_trace, run,
+                    &later))
         command_warning("%s", later.text);
     if (!done) {
         g_autofree char *limit = limits_remark(why->text);

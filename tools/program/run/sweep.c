@@ -146,16 +146,20 @@ static void run_bout(struct sweeper *sweeper, const size_t *cases, size_t count,
     double expected_s = 0;
     for (size_t i = 0; i < count; i++)
         expected_s += forecast_trial_s(&sweeper->forecast, cases[i]);
-    struct bout bout = {
-        sweep, cases, count, round, sweeper->sequence + 1, &sweeper->leftover,
-        .progress = {.position = sweep->quiet ? NULL : position,
-                     .in_turns = count > 1,
-                     .start_ns = clock_now_ns(),
-                     .expected_s = expected_s,
-                     .later_s = remaining_s(sweeper) - expected_s,
-                     .basis = !sweeper->options->repeats       ? PROGRESS_BUDGET
-                              : sweeper->forecast.all.trials ? PROGRESS_MEASURED
-                                                             : PROGRESS_GUESSED}};
+    struct bout bout = {sweep,
+                        cases,
+                        count,
+                        round,
+                        sweeper->sequence + 1,
+                        &sweeper->leftover,
+                        .progress = {.position = sweep->quiet ? NULL : position,
+                                     .in_turns = count > 1,
+                                     .start_ns = clock_now_ns(),
+                                     .expected_s = expected_s,
+                                     .later_s = remaining_s(sweeper) - expected_s,
+                                     .basis = !sweeper->options->repeats     ? PROGRESS_BUDGET
+                                              : sweeper->forecast.all.trials ? PROGRESS_MEASURED
+                                                                             : PROGRESS_GUESSED}};
     json_auto_t *runs = json_array();
     sweeper->broken |= !bout_run(&bout, runs);
     sweeper->sequence += count;
@@ -232,12 +236,12 @@ static bool has_enough(const struct sweeper *sweeper, uint64_t repeats, double f
         return true;
     if (!anywhere(sweeper, foreseen_s > options->budget_s || repeats == AUTO_REPEATS_MAX))
         return false;
-    g_autofree char *message = g_strdup_printf(
-        "--repeat auto stopped after %" PRIu64 " repeat%s, too few to settle every "
-        "verdict to within %g%%; %s",
-        repeats, repeats == 1 ? "" : "s", options->tolerance_percent,
-        repeats == AUTO_REPEATS_MAX ? "that is the most that it makes"
-                                    : "--budget gives it more time");
+    g_autofree char *message =
+        g_strdup_printf("--repeat auto stopped after %" PRIu64 " repeat%s, too few to settle every "
+                        "verdict to within %g%%; %s",
+                        repeats, repeats == 1 ? "" : "s", options->tolerance_percent,
+                        repeats == AUTO_REPEATS_MAX ? "that is the most that it makes"
+                                                    : "--budget gives it more time");
     json_array_append_new(json_child_array(document, "warnings"),
                           json_pack("{ssss}", "code", UNSETTLED, "message", message));
     return true;
@@ -316,7 +320,8 @@ static void run_steered(struct sweeper *sweeper)
     const struct steering *steering = sweeper->sweep->steering;
     for (uint64_t round = 0;; round++) {
         shelf_unpack(sweeper->shelf, sweeper->runs);
-        bool goes_on = steering->choose(steering->context, &sweeper->forecast, sweeper->case_wanted);
+        bool goes_on =
+            steering->choose(steering->context, &sweeper->forecast, sweeper->case_wanted);
         shelf_discard(sweeper->runs);
         if (!goes_on || !run_round(sweeper, round))
             return;

@@ -64,7 +64,8 @@ bool sync_cost_measure(const char *directory, const struct sync_method *method, 
         now_ns = clock_now_ns();
         if (fine)
             histogram_record(latency, now_ns - start_ns);
-        if (method->appends && i == MOST_APPENDS) /* where syncs are free, it would fill the target */
+        if (method->appends &&
+            i == MOST_APPENDS) /* where syncs are free, it would fill the target */
             break;
     }
     if (!fine)
