@@ -297,7 +297,8 @@ static json_t *record_plan(const struct sweep *sweep)
     for (size_t i = 0; i < sweep->plan->case_count; i++)
         json_array_append_new(labels, json_text(sweep->plan->cases[i].label));
     json_set_count(plan, "repeats", options->repeats);
-    json_set_real(plan, "margin_percent", options->tolerance_percent);
+    if (run_options_include(options, "tolerance"))
+        json_set_real(plan, "margin_percent", options->tolerance_percent);
     json_set_bool(plan, "finished", false);
     return plan;
 }
