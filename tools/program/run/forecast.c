@@ -7,6 +7,7 @@
 #include <math.h>
 
 #define START_S 0.05
+#define SERVER_START_S 2.0
 /* Of keys and values, or of raw data. The peers are some five times slower than hailstone. */
 #define RAW_BYTES_PER_S 5e8
 #define HAILSTONE_BYTES_PER_S 1.5e8
@@ -43,7 +44,7 @@ static double guess_s(const struct run_case *one, GHashTable *known)
 {
     double work_s = (double)one->needs.data_bytes / bytes_per_s(one);
     if (one->needs.timed_s > 0) /* the rest is loading and checking */
-        return START_S + case_timed_s(one) + work_s;
+        return (one->workload->server ? SERVER_START_S : START_S) + case_timed_s(one) + work_s;
     work_s += commits_s(one, known);
     return START_S + (case_timed_s(one) > 0 ? fmin(work_s, case_timed_s(one)) : work_s);
 }
