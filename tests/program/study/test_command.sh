@@ -36,6 +36,15 @@ expect_json small/results.json '.study | .name == "mine" and .published[0].rows[
 expect_status 0 "$COLLATZBENCH" study mine.study --full --fs one --workers 2 --no-plot --out full
 expect_json full/results.json '[.runs[] | [.last, .settings.workers]] == [[300, 2]]'
 
+# A workload's section applies only with that workload, however it is spelled.
+printf '%s\n' 'collatzbench study 1' '[options]' 'workers = 1' '[workload collatz]' 'range = 1:50' \
+    '[Workload Read_Under_Write]' 'scale = 3' 'workers = 5' 'end' >either.study
+expect_status 0 "$COLLATZBENCH" study either.study --fs one --dry-run
+expect_text out "workers=1"
+expect_text out "range=1:50"
+expect_status 0 "$COLLATZBENCH" study either.study --fs one --dry-run --workload READ-under-write
+expect_text out "workers=5"
+
 # expect_refusal LINE MESSAGE: the line is the third of a study.
 expect_refusal() {
     printf 'collatzbench study 1\n[options]\n%s\nend\n' "$1" >bad.study
@@ -46,6 +55,7 @@ expect_refusal() {
 expect_refusal 'wrokers = 4' workers
 expect_refusal 'buffers = lots' --buffers
 expect_refusal 'range = 9:1' --range
+expect_refusal '[workload pgbnech]' 'did you mean pgbench'
 expect_refusal 'mkfs = fat' --mkfs
 expect_refusal 'allow-system-changes' 'only the command line'
 

@@ -4,6 +4,7 @@
 #include "tools/program/lab/lab.h"
 #include "tools/program/run/options.h"
 #include "tools/program/run/run.h"
+#include "workloads/workload.h"
 
 #include <string.h>
 
@@ -14,7 +15,8 @@ enum {
 struct candidate {
     char *name; /* the proper one, whatever alias or spelling was used */
     char *word;
-    int layer; /* a section, or COMMAND_LINE */
+    int layer;    /* a section, or COMMAND_LINE */
+    int workload; /* of the section STUDY_WORKLOAD */
     unsigned line;
     bool for_lab;
     bool dropped;
@@ -28,13 +30,13 @@ static void free_candidate(void *item)
     g_free(candidate);
 }
 
-static const struct candidate *add(GPtrArray *all, const char *word, int layer, unsigned line)
+static struct candidate *add(GPtrArray *all, const char *word, int layer, unsigned line)
 {
     g_autofree char *name = argument_name(word);
     const struct setting *of_lab = setting_find(lab_command.options, name);
     struct candidate *candidate = g_new(struct candidate, 1);
     *candidate = (struct candidate){g_strdup(of_lab ? of_lab->name : name), g_strdup(word), layer,
-                                    line, .for_lab = of_lab != NULL};
+                                    .line = line, .for_lab = of_lab != NULL};
     g_ptr_array_add(all, candidate);
     return candidate;
 }
@@ -50,9 +52,12 @@ static bool add_from_file(GPtrArray *all, const struct study_option *option, str
     if (valid) {
         const char *word =
             g_strv_length(alone.run_arguments) ? alone.run_arguments[0] : option->word;
-        const struct candidate *added = add(all, word, (int)option->section, option->line);
+        struct candidate *added = add(all, word, (int)option->section, option->line);
+        added->workload = option->workload;
         if (strcmp(added->name, "allow-system-changes") == 0)
             valid = failed(why, "only the command line can give --allow-system-changes");
+        if (strcmp(added->name, "workload") == 0 && option->section == STUDY_WORKLOAD)
+            valid = failed(why, "a [workload NAME] section cannot choose the workload");
     }
     invocation_free(&alone);
     return valid;
@@ -78,6 +83,21 @@ static int top_layer(const GPtrArray *all, const char *name)
             top = one->layer;
     }
     return top;
+}
+
+static bool runs_workload(const GPtrArray *all, const char *name)
+{
+    int layer = top_layer(all, "workload");
+    g_auto(GStrv) chosen = strv_new();
+    for (size_t i = 0; i < all->len; i++) {
+        const struct candidate *one = all->pdata[i];
+        if (one->layer == layer && strcmp(one->name, "workload") == 0)
+            list_split(argument_value(one->word), &chosen);
+    }
+    for (char **given = chosen; *given; given++)
+        if (text_same_name(*given, name))
+            return true;
+    return layer < 0 && name == workload_names[0];
 }
 
 static bool choose_targets(GPtrArray *all, bool *in_lab, struct failure *why)
@@ -144,6 +164,11 @@ static bool choose(const struct study *study, GPtrArray *all, bool full, struct 
     for (size_t i = 0; i < all->len; i++) {
         struct candidate *one = all->pdata[i];
         one->dropped = one->layer == STUDY_FULL && !full;
+    }
+    for (size_t i = 0; i < all->len; i++) {
+        struct candidate *one = all->pdata[i];
+        one->dropped |=
+            one->layer == STUDY_WORKLOAD && !runs_workload(all, workload_names[one->workload]);
     }
     if (!choose_targets(all, &choice->in_lab, why))
         return false;

@@ -3,11 +3,13 @@
  *     collatzbench study 1            the format's version
  *     title = ...                     what the study is about
  *     [options], [lab], [full]        options, one a line
+ *     [workload NAME]                 options for that workload alone
  *     [published TITLE]               a table of figures
  *     [answer QUESTION]               a question for the results to answer
  *     end                             proof that the file is whole */
 #include "tools/program/study/study.h"
 
+#include "tools/program/run/options.h"
 #include "tools/program/study/lines.h"
 #include "tools/program/study/published.h"
 #include "tools/program/study/question.h"
@@ -20,8 +22,13 @@
 #define SIGNATURE "collatzbench study"
 #define PUBLISHED "published"
 #define ANSWER "answer"
+#define WORKLOAD "workload"
 
-static const char *const section_names[] = {"options", "lab", "full", NULL};
+static const char *const section_names[] = {[STUDY_OPTIONS] = "options",
+                                            [STUDY_LAB] = "lab",
+                                            [STUDY_WORKLOAD] = WORKLOAD,
+                                            [STUDY_FULL] = "full",
+                                            NULL};
 static const char *const about_keys[] = {"title", "question", "source", NULL};
 static const char *const table_keys[] = {"metric", "x", NULL};
 
@@ -37,6 +44,7 @@ struct reader {
     } state;
     unsigned line;
     enum study_section section; /* IN_OPTIONS */
+    int workload;               /* in STUDY_WORKLOAD */
     json_t *object;             /* the table or the question */
     unsigned object_line;
 };
@@ -88,6 +96,18 @@ static void enter_question(struct reader *reader, const char *untrimmed_words)
     begin_object(reader, "questions", "question", words);
 }
 
+static bool enter_workload(struct reader *reader, const char *name, struct failure *why)
+{
+    struct case_settings chosen;
+    if (!setting_parse(setting_find(case_settings_table, WORKLOAD), name + strspn(name, " \t"),
+                       &chosen, why))
+        return false;
+    reader->state = IN_OPTIONS;
+    reader->section = STUDY_WORKLOAD;
+    reader->workload = chosen.workload;
+    return true;
+}
+
 static bool enter_named_section(struct reader *reader, const char *name, struct failure *why)
 {
     if (strncasecmp(name, PUBLISHED, strlen(PUBLISHED)) == 0) {
@@ -98,6 +118,8 @@ static bool enter_named_section(struct reader *reader, const char *name, struct 
         enter_question(reader, name + strlen(ANSWER));
         return true;
     }
+    if (strncasecmp(name, WORKLOAD, strlen(WORKLOAD)) == 0)
+        return enter_workload(reader, name + strlen(WORKLOAD), why);
     for (int i = 0; section_names[i]; i++) {
         if (text_same_name(name, section_names[i])) {
             reader->state = IN_OPTIONS;
@@ -105,9 +127,10 @@ static bool enter_named_section(struct reader *reader, const char *name, struct 
             return true;
         }
     }
-    return failed(
-        why, "[%s] is none of [options], [lab], [full], [published TITLE] and [answer QUESTION]",
-        name);
+    return failed(why,
+                  "[%s] is none of [options], [lab], [workload NAME], [full], [published TITLE] "
+                  "and [answer QUESTION]",
+                  name);
 }
 
 static bool enter_section(struct reader *reader, const char *line, struct failure *why)
@@ -156,8 +179,10 @@ static void add_option(struct reader *reader, char *word)
 {
     struct study *study = reader->study;
     study->options = g_realloc_n(study->options, study->option_count + 1, sizeof *study->options);
-    study->options[study->option_count++] =
-        (struct study_option){.section = reader->section, .line = reader->line, .word = word};
+    study->options[study->option_count++] = (struct study_option){.section = reader->section,
+                                                                  .workload = reader->workload,
+                                                                  .line = reader->line,
+                                                                  .word = word};
 }
 
 /* "name = value". "name: value", and "--name value" from a command line, mean the same. */

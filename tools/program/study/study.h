@@ -10,13 +10,15 @@
 #define STUDY_VERSION 1
 
 enum study_section {
-    STUDY_OPTIONS, /* always */
-    STUDY_LAB,     /* unless there is an --fs */
-    STUDY_FULL,    /* with --full */
+    STUDY_OPTIONS,  /* always */
+    STUDY_LAB,      /* unless there is an --fs */
+    STUDY_WORKLOAD, /* with one --workload */
+    STUDY_FULL,     /* with --full */
 };
 
 struct study_option {
     enum study_section section;
+    int workload; /* in STUDY_WORKLOAD: its index in workload_names */
     unsigned line;
     char *word; /* as on a command line: "--workers=1,4" */
 };
