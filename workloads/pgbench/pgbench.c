@@ -164,6 +164,7 @@ static bool pgbench_plan(const struct trial *trial, struct trial_needs *needs, s
     double rate_per_s = reading ? (double)settings->write_rate_per_s : settings->rate_per_s;
     needs->speed_guessed = !reading && rate_per_s == 0;
     estimate_space(trial, needs->speed_guessed ? guessed_per_s : rate_per_s, needs);
+    needs->timed_s = traffic_duration_s(trial);
     needs->shared_bytes = sizeof(struct cluster);
     /* The pool's tables and the WAL's buffers, the server's own processes, and one for each client.
      */
