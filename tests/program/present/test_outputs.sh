@@ -23,14 +23,17 @@ expect_text out '| ext4 | 4 of 5 runs |'
 expect_text copy/report.html 'Never run: jfs.'
 expect_text copy/report.html '<td>commit</td><td>abc1234</td>'
 
+untested='untested,0,0,,"The power was not cut, and nothing that was recorded speaks against it."'
 origin=1,2030-01-02T03:04:05Z,alpha,6.1,1.1.0,abc1234
 diff - copy/summary.csv <<END
 schema,date,host,kernel,version,commit,workload,case,engine,filesystem,runs,score,unit,median,\
-low,high,against_best,verdict,other_scores,crash_loses,warnings,caveats
-$origin,collatz,xfs,hailstone,xfs,5,starts/s,,98.0392,96.1793,99.9544,1,fastest,,nothing,,$caveats
+low,high,against_best,verdict,other_scores,crash_loses,warnings,caveats,outcome,margin_percent,\
+settle_s,safety,cuts,failed_cuts,most_commits_lost,safety_reason
+$origin,collatz,xfs,hailstone,xfs,5,starts/s,,98.0392,96.1793,99.9544,1,fastest,,nothing,,$caveats,\
+faster,5,,$untested
 $origin,collatz,ext4,hailstone,ext4,4,starts/s,,49.2623,48.277,50.2714,0.502475,slower,,nothing,\
-busy,$caveats
-$origin,,jfs,,,0,,,,,,,not run,,,,$caveats
+busy,$caveats,slower,5,,$untested
+$origin,,jfs,,,0,,,,,,,not run,,,,$caveats,,,,,,,,
 END
 
 results whole 5 -- '.plan = {cases: [""], repeats: 1, finished: true} | .runs[].fs.type = "btrfs"'

@@ -69,8 +69,8 @@ static void repeats_tell_clear_from_unclear(void **state)
     expect(json_incref(results), ARGUMENTS("| xfs | 10.3 s (10–10.6) |",
                                            "At 1:1k, xfs is faster: 2.00× (1.9", "| slower |"));
     made_up_repeats(results, "ext4", 1000, 10.05, 7);
-    expect(results, ARGUMENTS("there is no clear difference between xfs and ext4",
-                              "| no clear difference |", "as fast as btrfs"));
+    expect(results, ARGUMENTS("xfs and ext4 are equal within 5%", "| equal within 5% |",
+                              "as fast as btrfs"));
 }
 
 static void the_first_row_follows_the_plan_not_the_shuffle(void **state)
@@ -136,7 +136,7 @@ static void a_warning_is_said_once(void **state)
     made_up_set(made_up_run(results, "xfs", 10, 1), "warnings", warnings);
     expect(json_incref(results), ARGUMENTS("Warning: It never left the cache.\n\nAt "));
     json_set_bool(made_up_run(results, "jfs", 10, 1), "crash_safe", false);
-    expect(results, ARGUMENTS("Warning (ext4; xfs): It never", "Not crash-safe (jfs):"));
+    expect(results, ARGUMENTS("Warning (ext4; xfs): It never", "At risk (jfs):"));
 }
 
 static void other_workloads_are_shown_by_their_metrics(void **state)
@@ -179,7 +179,7 @@ static void many_phases_are_summed_up(void **state)
                             metrics);
     }
     expect(results, ARGUMENTS("| phase | rate (tx/s) | speed |",
-                              "of 5 phases, xfs leads in 3, 2 have no clear winner"));
+                              "of 5 phases, xfs leads in 3, the best are equal in 2"));
 }
 
 static void the_ends_of_an_interval_name_any_other_unit(void **state)
@@ -214,8 +214,9 @@ static void nothing_is_shown_that_the_runs_cannot_support(void **state)
     made_up_run(results, "ext4", 1000, 2);
     made_up_run(results, "xfs", 1000, 3);
     made_up_run(results, "xfs", 1000, 6);
-    expect(results, ARGUMENTS("| inconclusive |", "the runs are inconclusive between ext4 and xfs",
-                              "!no clear"));
+    expect(results,
+           ARGUMENTS("| unsettled: about 15 s more |", "it is unsettled between ext4 and xfs",
+                     "about 3 more repeats (15 s) should settle it", "!equal"));
 
     results = made_up_results();
     made_up_io_run(results, "xfs", 1, 100);
@@ -250,8 +251,9 @@ static void a_verdict_names_any_difference_in_what_a_crash_loses(void **state)
     json_t *run = made_up_run(results, "fast", 10, 1);
     json_set_text(run, "crash_loses", "nothing");
     json_set_text(field(run, "fs"), "mount_options", "rw,nobarrier");
-    expect(results, ARGUMENTS("a power cut loses nothing with ext4; xfs, but whatever is in the "
-                              "device's cache, synced or not with fast."));
+    expect(results,
+           ARGUMENTS("At risk (fast): It is mounted with nobarrier",
+                     "a power cut can lose whatever is in the device's cache, synced or not."));
 
     results = made_up_results(); /* as the first release recorded it */
     for (int i = 0; i < 8; i++) {

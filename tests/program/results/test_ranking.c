@@ -95,8 +95,8 @@ static void every_range_and_phase_shares_the_5_percent(void **state)
         made_up_run(results, "ext4", 10 * workers, 1);
     }
     g_autoptr(GPtrArray) workloads = cases_by_workload(results);
-    assert_int_equal(((struct cases *)workloads->pdata[0])->comparisons, 2 * 3);
-    assert_int_equal(((struct cases *)workloads->pdata[1])->comparisons, 3 * 1);
+    assert_int_equal(((struct cases *)workloads->pdata[0])->standard.comparisons, 2 * 3);
+    assert_int_equal(((struct cases *)workloads->pdata[1])->standard.comparisons, 3 * 1);
 }
 
 int main(void)

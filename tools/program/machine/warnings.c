@@ -84,9 +84,15 @@ static bool is_overlay(const json_t *fs)
     return strstr(json_get_text(fs, "type"), "overlay") != NULL;
 }
 
+/* Such a disk has a spindle of its own, and hides the time that its image takes. */
+static bool is_modelled(const json_t *fs)
+{
+    return json_object_get(json_object_get(fs, "emulated"), "disk") != NULL;
+}
+
 static bool is_loop(const json_t *fs)
 {
-    return any_disk(fs, disk_is_loop);
+    return any_disk(fs, disk_is_loop) && !is_modelled(fs);
 }
 
 static bool is_cached_twice(const json_t *fs)
@@ -94,9 +100,9 @@ static bool is_cached_twice(const json_t *fs)
     return any_disk(fs, disk_is_buffered_loop);
 }
 
-static bool is_emulated(const json_t *fs)
+static bool is_throttled(const json_t *fs)
 {
-    return json_object_get(fs, "emulated") != NULL;
+    return json_object_get(fs, "emulated") && !is_modelled(fs);
 }
 
 static bool has_outside_cache(const json_t *fs)
@@ -254,6 +260,8 @@ static json_t *disk_names(const json_t *fs)
 static bool journal_shares_a_disk(const json_t *run)
 {
     const json_t *fs = json_object_get(run, "fs"), *journal = json_object_get(run, "journal_fs");
+    if (is_modelled(fs) || is_modelled(journal))
+        return false;
     json_auto_t *ours = disk_names(fs), *theirs = disk_names(journal);
     size_t apart = json_object_size(ours) + json_object_size(theirs);
     json_object_update(ours, theirs);
@@ -299,7 +307,9 @@ static const struct warning {
      "may have a cache beyond the kernel's page cache, as ZFS, NFS, FUSE and virtiofs do. --memory "
      "does not limit it and eviction does not empty it, so a cold or direct read may have come "
      "from memory."},
-    {"emulated", NULL, is_emulated,
+    {"emulated", NULL, is_modelled,
+     "is on an emulated magnetic disk, so its times are those of a model, not of a real drive."},
+    {"emulated", NULL, is_throttled,
      "is on a device that was emulated by limiting operations or bytes per second. That does not "
      "model seeks, the latency of one request, cache flushes or garbage collection."},
     {"no-cleaner", NULL, lacks_its_cleaner,

@@ -3,6 +3,7 @@
 #include "tools/program/present/comparison.h"
 #include "tools/program/present/format.h"
 #include "tools/program/present/sections.h"
+#include "tools/program/results/duel.h"
 #include "tools/program/results/field.h"
 #include "tools/program/results/results.h"
 #include "workloads/support/json.h"
@@ -56,6 +57,19 @@ static bool lacks_cases(const json_t *result)
     return count > 0;
 }
 
+/* What the verdict's own word leaves open. */
+static void outcome_cell(struct table *table, const json_t *row)
+{
+    double repeats = field_number(row, "more_repeats");
+    if (field_is(row, "outcome", "equal"))
+        table_cell(table, "equal within %g%%", 100 * VERDICT_MARGIN);
+    else if (field_is(row, "outcome", "unsettled") && repeats > 0)
+        table_cell(table, "unsettled: about %.0f more repeat%s a side", repeats,
+                   repeats == 1 ? "" : "s");
+    else
+        table_cell(table, "%s", "");
+}
+
 static void print_ratios(struct page page, const json_t *result)
 {
     struct table *table = table_new(NULL);
@@ -65,6 +79,7 @@ static void print_ratios(struct page page, const json_t *result)
     table_column(table, "B", TABLE_RIGHT);
     table_column(table, "B: times as good", TABLE_RIGHT);
     table_column(table, "verdict", TABLE_LEFT);
+    table_column(table, "that is", TABLE_LEFT);
     table_column(table, "a power cut loses", TABLE_LEFT);
 
     bool repeated = false;
@@ -77,16 +92,18 @@ static void print_ratios(struct page page, const json_t *result)
         repeated |= field(row, "a.low") || field(row, "b.low");
         table_cell(table, "%s%s%s", phase, *phase ? ": " : "", field_text(row, "case"));
         table_cell(table, "%s", score);
-        table_cell(table, "%s", format_estimate(comparison_estimate(row, "a"), unit).text);
-        table_cell(table, "%s", format_estimate(comparison_estimate(row, "b"), unit).text);
-        table_cell(table, "%s", format_estimate(comparison_estimate(row, "ratio"), "x").text);
+        table_cell(table, "%s", format_estimate(estimate_from_json(field(row, "a")), unit).text);
+        table_cell(table, "%s", format_estimate(estimate_from_json(field(row, "b")), unit).text);
+        table_cell(table, "%s", format_estimate(estimate_from_json(field(row, "ratio")), "x").text);
         bool doubted =
             field_is_true(row, "inconclusive") && !field_is(row, "verdict", "inconclusive");
-        table_cell(table, "%s%s",
+        bool unsafe = field_is(row, "outcome", "unsafe");
+        table_cell(table, "%s%s%s%s", unsafe ? field_text(row, "safety.b") : "", unsafe ? "; " : "",
                    field_is_true(row, "regression") ? "REGRESSION: "
                    : doubted                        ? "inconclusive: "
                                                     : "",
                    field_text(row, "verdict"));
+        outcome_cell(table, row);
         if (field(row, "crash_loses"))
             table_cell(table, "%s in A, but %s in B", field_text(row, "crash_loses.a"),
                        field_text(row, "crash_loses.b"));

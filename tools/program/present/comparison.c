@@ -1,9 +1,11 @@
 /* Compares two results case by case. */
 #include "tools/program/present/comparison.h"
 
+#include "tools/program/present/findings.h"
 #include "tools/program/present/format.h"
 #include "tools/program/present/sections.h"
 #include "tools/program/results/caveats.h"
+#include "tools/program/results/duel.h"
 #include "tools/program/results/field.h"
 #include "tools/program/results/pairing.h"
 #include "tools/program/results/results.h"
@@ -16,22 +18,6 @@ struct comparison {
     json_t *differences; /* by a key of their own, so that each is listed once */
     double least_speed;  /* of B against A, below which it has regressed; NaN without a threshold */
 };
-
-static json_t *estimate_to_json(struct estimate estimate)
-{
-    json_t *object = json_object();
-    json_set_real(object, "value", estimate.value);
-    json_set_real(object, "low", estimate.low);
-    json_set_real(object, "high", estimate.high);
-    return object;
-}
-
-struct estimate comparison_estimate(const json_t *row, const char *name)
-{
-    const json_t *object = field(row, name);
-    return (struct estimate){field_number(object, "value"), field_number(object, "low"),
-                             field_number(object, "high")};
-}
 
 static bool has_failed_run(const struct result_case *item)
 {
@@ -64,10 +50,27 @@ static void judge(json_t *row, struct estimate speedup, const struct result_case
     json_set_bool(row, "inconclusive", inconclusive);
 }
 
+/* A gain that B owes to a risk is none. */
+static void add_outcome(json_t *row, struct verdict verdict, const struct result_case *a,
+                        const struct result_case *b)
+{
+    json_set_text(row, "outcome", case_is_acceptable(b) ? verdict_name(verdict.kind) : "unsafe");
+    if (verdict.kind == VERDICT_UNSETTLED)
+        json_set_real(row, "more_repeats", cases_rounds_to_settle(b->cases, verdict));
+    json_object_set_new(row, "safety",
+                        json_pack("{ssss}", "a", safety_name(a->safety.verdict), "b",
+                                  safety_name(b->safety.verdict)));
+    if (*a->crash_loses && *b->crash_loses && !g_str_equal(a->crash_loses, b->crash_loses))
+        json_object_set_new(row, "crash_loses",
+                            json_pack("{ssss}", "a", a->crash_loses, "b", b->crash_loses));
+}
+
 static void add_row(const struct comparison *comparison, const struct result_case *a,
                     const struct result_case *b, const struct metric *metric)
 {
-    struct estimate speedup = stats_allow_for_drift(case_speedup(b, a, metric, 1));
+    struct standard standard = {.comparisons = 1, .margin = VERDICT_MARGIN, .apart = true};
+    struct verdict verdict = case_verdict_by(b, a, metric, standard);
+    struct estimate speedup = verdict.ratio;
     json_t *row = json_object();
     json_set_text(row, "workload", field_text(a->run, "workload"));
     json_set_text(row, "case", a->label);
@@ -78,9 +81,7 @@ static void add_row(const struct comparison *comparison, const struct result_cas
     json_object_set_new(row, "b", estimate_to_json(case_median(b, metric)));
     json_object_set_new(row, "ratio", estimate_to_json(speedup));
     judge(row, speedup, b, metric, comparison->least_speed);
-    const char *loss_a = run_crash_loses(a->run), *loss_b = run_crash_loses(b->run);
-    if (*loss_a && *loss_b && !g_str_equal(loss_a, loss_b))
-        json_object_set_new(row, "crash_loses", json_pack("{ssss}", "a", loss_a, "b", loss_b));
+    add_outcome(row, verdict, a, b);
     json_array_append_new(field(comparison->result, "cases"), row);
 }
 
@@ -132,7 +133,9 @@ static void add_side(json_t *result, const char *side, const struct compared *co
     json_t *notes = notes_on_document(compared->document);
     for (size_t i = 0; i < compared->workloads->len; i++) {
         json_auto_t *more = notes_on_cases(compared->workloads->pdata[i]);
+        json_auto_t *faults = findings_on_safety(compared->workloads->pdata[i]);
         json_array_extend(notes, more);
+        json_array_extend(notes, faults);
     }
     json_object_set_new(json_child_object(result, "notes"), side, notes);
 

@@ -14,7 +14,4 @@ struct compared {
 json_t *comparison_new(const struct compared *a, const struct compared *b,
                        double threshold_percent);
 
-/* Reads an "a", "b" or "ratio" of a row back. */
-struct estimate comparison_estimate(const json_t *row, const char *name);
-
 #endif

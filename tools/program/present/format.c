@@ -1,6 +1,7 @@
 /* Turns measurements, and text from outside, into what a reader sees. */
 #include "tools/program/present/format.h"
 
+#include "tools/program/results/duel.h"
 #include "tools/program/results/identity.h"
 #include "workloads/support/json.h"
 
@@ -133,6 +134,71 @@ struct formatted format_published(const json_t *value)
     if (json_is_number(value))
         snprintf(result.text, sizeof result.text, "%g", number);
     return result;
+}
+
+struct formatted format_roughly(double seconds)
+{
+    struct formatted result;
+    if (seconds <= 90)
+        snprintf(result.text, sizeof result.text, "%.0f s",
+                 seconds > 10 ? 5 * ceil(seconds / 5) : fmax(1, ceil(seconds)));
+    else if (seconds <= 90 * 60)
+        snprintf(result.text, sizeof result.text, "%.0f min", ceil(seconds / 60));
+    else
+        snprintf(result.text, sizeof result.text, "%.0f h", ceil(seconds / 3600));
+    return result;
+}
+
+struct formatted format_verdict(const struct cases *cases, struct verdict verdict,
+                                const struct metric *metric)
+{
+    struct formatted result = {""};
+    double more_s = cases_seconds_to_settle(cases, verdict);
+    if (isnan(verdict.ratio.low))
+        return result;
+    if (verdict.kind == VERDICT_FASTER)
+        return joined(metric_is_speed(metric) ? "faster" : "better", "");
+    if (verdict.kind == VERDICT_SLOWER)
+        return joined(metric_is_speed(metric) ? "slower" : "worse", "");
+    if (verdict.kind == VERDICT_EQUAL)
+        snprintf(result.text, sizeof result.text, "equal within %g%%",
+                 100 * cases->standard.margin);
+    else if (isfinite(more_s))
+        snprintf(result.text, sizeof result.text, "unsettled: about %.16s more",
+                 format_roughly(more_s).text);
+    else
+        result = joined("unsettled: too noisy", "");
+    return result;
+}
+
+struct formatted format_loss(struct safety safety)
+{
+    double commits = safety.most_commits_lost;
+    if (safety.verdict == SAFETY_CORRUPTS)
+        return joined("the database", "");
+    if (!(commits > 0 && commits < 0x1p63))
+        return joined(commits == 0 ? "nothing" : "", "");
+    struct formatted result, time = format_quantity(safety.most_seconds_lost, "s");
+    snprintf(result.text, sizeof result.text, "%.20s commit%s%s%.14s%s",
+             format_count((uint64_t)commits).text, commits == 1 ? "" : "s", *time.text ? " (" : "",
+             time.text, *time.text ? ")" : "");
+    return result;
+}
+
+char *format_safety(const struct result_case *item)
+{
+    struct safety safety = item->safety;
+    GString *text = g_string_new(safety_name(safety.verdict));
+    if (safety.failed_cuts > 0)
+        g_string_append_printf(text, " in %s of", format_count(safety.failed_cuts).text);
+    else if (safety.cuts > 0 && safety.verdict != SAFETY_SURVIVED)
+        g_string_append(text, ", though it survived");
+    if (safety.cuts > 0)
+        g_string_append_printf(text, " %s cut%s", format_count(safety.cuts).text,
+                               safety.cuts == 1 ? "" : "s");
+    if (safety.verdict != SAFETY_CORRUPTS && *format_loss(safety).text)
+        g_string_append_printf(text, "; the worst lost %s", format_loss(safety).text);
+    return g_string_free(text, false);
 }
 
 const char *format_difference(struct estimate speedup, bool as_speed)

@@ -2,8 +2,7 @@
 #ifndef TOOLS_PRESENT_FORMAT_H
 #define TOOLS_PRESENT_FORMAT_H
 
-#include "tools/program/results/metric.h"
-#include "tools/program/stats/stats.h"
+#include "tools/program/results/cases.h"
 #include "workloads/support/number.h"
 
 #include <jansson.h>
@@ -37,7 +36,23 @@ char *format_whole(const json_t *value);
 /* A published figure with all its digits; a dash if there is none. */
 struct formatted format_published(const json_t *value);
 
-/* "faster", "no clear difference" and so on; "" if the repeats are too few to tell. */
+/* "slower", "equal within 5%", "unsettled: about 3 min more"; "" if the ratio has no interval. */
+struct formatted format_verdict(const struct cases *cases, struct verdict verdict,
+                                const struct metric *metric);
+
+/* A time that is only foreseen, and so rounded up: "20 s", "3 min", "2 h". */
+struct formatted format_roughly(double seconds);
+
+/* What the worst cut lost: "nothing", "31 commits (180 ms)", "the database"; "" if not known. */
+struct formatted format_loss(struct safety safety);
+
+/* "survived 20 cuts; the worst lost 31 commits (180 ms)", "at-risk". Allocated. */
+char *format_safety(const struct result_case *item);
+
+/*
+ * The words of the "verdict" fields in summary.csv and `compare`: "faster", "no clear difference"
+ * and so on; "" if the repeats are too few to tell.
+ */
 const char *format_difference(struct estimate speedup, bool as_speed);
 
 /* A copy in valid UTF-8 on one line, without control characters. */

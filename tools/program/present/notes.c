@@ -82,17 +82,13 @@ static void note_conditions(json_t *notes, const struct cases *cases,
         told_of_throttle |= strstr(warning_text(warning), "emulated") != NULL;
     }
 
-    const json_t *crash_safe = field(run, "crash_safe");
-    const char *durability = field_text(run, "durability");
-    if (json_is_false(crash_safe))
-        note(notes, "Not crash-safe", *durability ? durability : "A power cut may lose the data.",
-             item);
-    else if (cases_vary(cases, "engine"))
-        note(notes, "Durability", durability, item);
+    if (cases_vary(cases, "engine") && case_is_acceptable(item))
+        note(notes, "Durability", field_text(run, "durability"), item);
 
     if (field(run, "fs.emulated") && !told_of_throttle) {
         g_autofree char *text =
-            g_strdup_printf("A throttle stood in for the device. Not modelled: %s",
+            g_strdup_printf("A %s stood in for the device. Not modelled: %s",
+                            field(run, "fs.emulated.disk") ? "model" : "throttle",
                             field_text(run, "fs.emulated.not_modelled"));
         note(notes, "Emulated", text, item);
     }

@@ -3,6 +3,7 @@
 
 #include "tools/program/present/format.h"
 #include "tools/program/present/sections.h"
+#include "tools/program/results/duel.h"
 #include "tools/program/results/field.h"
 #include "tools/program/results/identity.h"
 
@@ -52,7 +53,7 @@ static void add_section(struct bars *bars, const struct cases *cases, const stru
         if (!case_has(item, metric))
             continue;
         struct estimate median = case_median(item, shown);
-        double ratio = case_speedup(item, baseline, metric, 1).value;
+        double ratio = case_verdict(item, baseline, metric).ratio.value;
         g_autoptr(GString) text = g_string_new(format_quantity(median.value, shown->unit).text);
         if (item != baseline && !isnan(ratio))
             g_string_append_printf(text, "  (%s)", format_quantity(ratio, "x").text);

@@ -3,6 +3,7 @@
 
 #include "tools/program/machine/machine.h"
 #include "tools/program/present/figure.h"
+#include "tools/program/present/findings.h"
 #include "tools/program/present/gnuplot.h"
 #include "tools/program/present/plots.h"
 #include "tools/program/present/report.h"
@@ -12,19 +13,14 @@
 
 void present_tables(FILE *out, const json_t *document, enum table_style style)
 {
-    struct page page = {out, style};
     g_autoptr(GPtrArray) workloads = cases_by_workload(document);
-    for (size_t i = 0; i < workloads->len; i++) {
-        const struct cases *cases = workloads->pdata[i];
-        section_answers(page, cases);
-        section_scores(page, cases);
-        section_ranks(page, cases);
-        section_time_split(page, cases);
-        section_ranking(page, cases);
-    }
-    section_published(page, document);
-    section_notes(page, document, workloads);
-    section_verdicts(page, workloads);
+    section_overview((struct page){out, style}, document, workloads, false);
+}
+
+void present_all_tables(FILE *out, const json_t *document, enum table_style style)
+{
+    g_autoptr(GPtrArray) workloads = cases_by_workload(document);
+    section_overview((struct page){out, style}, document, workloads, true);
 }
 
 enum presented present_files(const json_t *document, const char *directory, bool plots,

@@ -20,6 +20,9 @@ enum table_style {
 /* Prints the tables, the verdict, the failures and the runs' warnings. */
 void present_tables(FILE *out, const json_t *document, enum table_style style);
 
+/* The same, even if it is longer than two screens. */
+void present_all_tables(FILE *out, const json_t *document, enum table_style style);
+
 enum presented {
     PRESENTED_ALL,
     PRESENTED_WITHOUT_GNUPLOT, /* all but the plots, since there is no gnuplot that can draw them */

@@ -105,7 +105,7 @@ static int redraw_main(const struct invocation *invocation)
     if (options->json)
         (void)results_print_json(stdout, document); /* a failure shows in ferror, below */
     else if (invocation->command == &report_command)
-        present_tables(stdout, document, options->markdown ? TABLE_MARKDOWN : TABLE_TEXT);
+        present_all_tables(stdout, document, options->markdown ? TABLE_MARKDOWN : TABLE_TEXT);
     if (fflush(stdout) != 0 || ferror(stdout))
         return command_error(EXIT_FAILED, "cannot write to standard output");
     return redraw(invocation, document);

@@ -2,6 +2,7 @@
 #include "tools/program/present/sections.h"
 
 #include "tools/program/present/format.h"
+#include "tools/program/results/duel.h"
 #include "tools/program/results/field.h"
 
 #include <math.h>
@@ -27,7 +28,7 @@ const struct metric *common_metric(const struct cases *cases)
     return common;
 }
 
-/* Empty unless the case has less behind it than was asked for. */
+/* Empty unless the case has less behind it than was asked for, or is not safe. */
 static void status_cell(struct table *table, const struct cases *cases,
                         const struct result_case *item)
 {
@@ -40,6 +41,9 @@ static void status_cell(struct table *table, const struct cases *cases,
     if (scored > 0 && field(item->run, "requested_last"))
         g_string_append_printf(status, "%sstopped at %s", status->len ? ", " : "",
                                format_brief(field_number(item->run, "last")).text);
+    if (!case_is_acceptable(item))
+        g_string_append_printf(status, "%s%s", status->len ? ", " : "",
+                               safety_name(item->safety.verdict));
     table_cell(table, "%s", status->str);
 }
 
@@ -49,15 +53,12 @@ static const struct result_case *baseline_of(const struct group *group, const st
     return score && group_contenders(group, score) > 1 ? group_baseline(group, score) : NULL;
 }
 
-static void relative_cell(struct table *table, const struct cases *cases,
-                          const struct result_case *item, const struct result_case *baseline,
-                          const struct metric *score)
+static void relative_cell(struct table *table, const struct result_case *item,
+                          const struct result_case *baseline, const struct metric *score)
 {
-    table_cell(
-        table, "%s",
-        baseline
-            ? format_estimate(case_speedup(item, baseline, score, cases->comparisons), "x").text
-            : "");
+    table_cell(table, "%s",
+               baseline ? format_estimate(case_verdict(item, baseline, score).ratio, "x").text
+                        : "");
 }
 
 static void median_cell(struct table *table, const struct result_case *item,
@@ -90,7 +91,7 @@ static void display_table(struct page page, const struct cases *cases)
             status_cell(table, cases, item);
             FOR_EACH_COLUMN (column, columns)
                 median_cell(table, item, &METRIC_COLUMN(column), column == columns);
-            relative_cell(table, cases, item, baseline, score);
+            relative_cell(table, item, baseline, score);
         }
     }
     table_print(table, page.out, page.style);
@@ -174,7 +175,7 @@ static void phase_rows(struct table *table, const struct cases *cases, const str
             else
                 table_cell(table, "%s", "");
         }
-        relative_cell(table, cases, item, baseline, phase->score);
+        relative_cell(table, item, baseline, phase->score);
     }
 }
 

@@ -16,7 +16,7 @@ void section_answers(struct page page, const struct cases *cases);
 void section_ranks(struct page page, const struct cases *cases);
 void section_published(struct page page, const json_t *document);
 
-/* verdict.c: what it means */
+/* standings.c and verdict.c: what it means. findings.h has more. */
 void section_ranking(struct page page, const struct cases *cases);
 void section_verdicts(struct page page, const GPtrArray *workloads);
 

@@ -19,10 +19,37 @@
 #define SUMMARY_SIGNATURE "schema,date,host,kernel,version,commit,workload,case,"
 
 static const char *const columns[] = {
-    "schema",       "date",        "host",     "kernel",     "version",      "commit",
-    "workload",     "case",        "engine",   "filesystem", "runs",         "score",
-    "unit",         "median",      "low",      "high",       "against_best", "verdict",
-    "other_scores", "crash_loses", "warnings", "caveats",    NULL,
+    "schema",
+    "date",
+    "host",
+    "kernel",
+    "version",
+    "commit",
+    "workload",
+    "case",
+    "engine",
+    "filesystem",
+    "runs",
+    "score",
+    "unit",
+    "median",
+    "low",
+    "high",
+    "against_best",
+    "verdict",
+    "other_scores",
+    "crash_loses",
+    "warnings",
+    "caveats",
+    "outcome",
+    "margin_percent",
+    "settle_s",
+    "safety",
+    "cuts",
+    "failed_cuts",
+    "most_commits_lost",
+    "safety_reason",
+    NULL,
 };
 
 /* `run` may be NULL. */
@@ -49,7 +76,12 @@ static void add_case(json_t *rows, const struct cases *cases, const struct resul
     json_object_set(row, "filesystem", field(item->identity, "fs"));
     json_set_count(row, "runs", json_array_size(item->scored));
     json_set_text(row, "verdict", unscored_reason(item));
-    json_set_text(row, "crash_loses", run_crash_loses(item->run));
+    json_set_text(row, "crash_loses", item->crash_loses);
+    json_set_text(row, "safety", safety_name(item->safety.verdict));
+    json_set_count(row, "cuts", item->safety.cuts);
+    json_set_count(row, "failed_cuts", item->safety.failed_cuts);
+    json_set_real(row, "most_commits_lost", item->safety.most_commits_lost);
+    json_set_text(row, "safety_reason", item->safety.reason);
 
     json_auto_t *codes = json_array();
     json_auto_t *seen = json_object();
@@ -69,16 +101,27 @@ static void add_case(json_t *rows, const struct cases *cases, const struct resul
     json_set_text(row, "warnings", warnings);
 }
 
+/* The first of several is judged by its closest rival, and every other by the first. */
+static struct verdict verdict_at(const struct ranking *ranking, size_t place)
+{
+    size_t unsettled = ranking_first_unsettled(ranking);
+    size_t rival = place ? place : unsettled ? unsettled : ranking_first_unbeaten(ranking);
+    return rival ? ranking->places[rival].verdict
+                 : (struct verdict){VERDICT_FASTER, {1, NAN, NAN}, 0};
+}
+
 static const char *verdict_on(const struct ranking *ranking, size_t place)
 {
     bool speed = metric_is_speed(ranking->metric);
+    struct verdict verdict = verdict_at(ranking, place);
     if (ranking->count == 1)
         return "no rival";
-    size_t rival = place ? place : ranking_first_unbeaten(ranking);
-    if (rival == 0)
+    if (place == 0 && verdict.kind == VERDICT_FASTER && ranking->safe > 0)
         return speed ? "fastest" : "best";
-    const char *verdict = format_difference(ranking->places[rival].against_best, speed);
-    return *verdict ? verdict : "too few repeats to tell";
+    if (verdict.kind == VERDICT_FASTER)
+        return speed ? "faster" : "better";
+    const char *words = format_difference(verdict.ratio, speed);
+    return *words ? words : "too few repeats to tell";
 }
 
 /* Six digits are more than any measurement has. */
@@ -110,6 +153,14 @@ static void add_score(json_t *row, const struct ranking *ranking, size_t place)
     set_number(row, "high", stats_is_vague(score) ? NAN : score.high);
     set_number(row, "against_best", ranking->places[place].against_best.value);
     json_set_text(row, "verdict", verdict_on(ranking, place));
+    if (ranking->count == 1)
+        return;
+    const struct cases *cases = ranking->places->item->cases;
+    struct verdict verdict = verdict_at(ranking, place);
+    json_set_text(row, "outcome", place < ranking->safe ? verdict_name(verdict.kind) : "unsafe");
+    set_number(row, "margin_percent", 100 * cases->standard.margin);
+    if (verdict.kind == VERDICT_UNSETTLED)
+        set_number(row, "settle_s", ceil(cases_seconds_to_settle(cases, verdict)));
 }
 
 static void add_workload(json_t *rows, const struct cases *cases)

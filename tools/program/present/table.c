@@ -84,7 +84,7 @@ static size_t measure_columns(struct table *table)
     return shown;
 }
 
-static size_t line_width(FILE *out)
+size_t table_line_width(FILE *out)
 {
     return terminal_width(out) ? terminal_width(out) : PIPED_WIDTH;
 }
@@ -146,7 +146,7 @@ static size_t fold_count(const struct table *table, size_t room)
 static void print_text(const struct table *table, FILE *out)
 {
     /* Narrowing while it costs no fold evens the folds out, so that no column stands alone. */
-    size_t room = line_width(out);
+    size_t room = table_line_width(out);
     size_t folds = fold_count(table, room);
     while (folds > 1 && room > 1 && fold_count(table, room - 1) == folds)
         room--;
@@ -220,7 +220,7 @@ static void print_prose(FILE *out, enum table_style style, const char *text, boo
         print_markdown_text(out, text);
         fputs(is_title ? "**\n\n" : "\n\n", out);
     } else {
-        size_t width = line_width(out) < PROSE_WIDTH ? line_width(out) : PROSE_WIDTH;
+        size_t width = table_line_width(out) < PROSE_WIDTH ? table_line_width(out) : PROSE_WIDTH;
         terminal_wrap(out, text, 0, 0, (unsigned)width);
         fputs(is_title ? "" : "\n", out);
     }

@@ -24,6 +24,9 @@ void table_cell(struct table *table, const char *format, ...) PRINTF_LIKE(2);
 /* Prints and frees the table. One too wide for a terminal is folded, repeating its first column. */
 void table_print(struct table *table, FILE *out, enum table_style style);
 
+/* The columns that plain text may take on `out`. */
+size_t table_line_width(FILE *out);
+
 /* Prints a paragraph of plain text in the same style. */
 void table_paragraph(FILE *out, enum table_style style, const char *text);
 

@@ -3,6 +3,7 @@
 
 #include "tools/program/results/field.h"
 #include "tools/program/results/identity.h"
+#include "tools/program/results/results.h"
 #include "workloads/support/json.h"
 
 #include <math.h>
@@ -45,6 +46,16 @@ static int by_range_and_plan(const void *left, const void *right)
                  : compare_numbers(field_number(a->run, "case"), field_number(b->run, "case"));
 }
 
+static void add_scored_run(const struct result_case *item, json_t *run)
+{
+    json_array_append(item->scored, run);
+    /* An earlier merge keeps its runs' sources, and one path may have held several sweeps. */
+    g_autofree char *round = g_strdup_printf("%.0f %s %s", field_number(run, "repeat"),
+                                             field_text(run, "started"), field_text(run, "source"));
+    if (field(run, "repeat"))
+        json_object_set(item->rounds, round, run);
+}
+
 static void collect_cases(struct cases *cases, const json_t *runs)
 {
     GArray *items = g_array_new(false, false, sizeof(struct result_case));
@@ -58,7 +69,9 @@ static void collect_cases(struct cases *cases, const json_t *runs)
         g_autofree char *key = field_key(identity);
         size_t place = field_number_key(places, key);
         if (place == items->len) {
-            struct result_case fresh = {.identity = json_incref(identity),
+            struct result_case fresh = {.cases = cases,
+                                        .rounds = json_object(),
+                                        .identity = json_incref(identity),
                                         .runs = json_array(),
                                         .scored = json_array(),
                                         .run = run,
@@ -69,9 +82,10 @@ static void collect_cases(struct cases *cases, const json_t *runs)
         const struct result_case *item = &g_array_index(items, struct result_case, place);
         json_array_append(item->runs, run);
         if (run_is_scored(run))
-            json_array_append(item->scored, run);
-        cases->repeated |= json_array_size(item->scored) > 1;
+            add_scored_run(item, run);
+        cases->rounds = MAX(cases->rounds, json_array_size(item->scored));
     }
+    cases->repeated = cases->rounds > 1;
     g_array_sort(items, by_range_and_plan); /* stable, for cases with nothing to order them by */
     cases->count = items->len;
     cases->items = (void *)g_array_free(items, false);
@@ -148,6 +162,28 @@ static size_t count_comparisons(const struct cases *cases)
     return MAX(pairs, 1);
 }
 
+static struct standard standard_of(const struct cases *cases)
+{
+    const json_t *document = cases->document;
+    double margin_percent = field_number(document, "plan.margin_percent");
+    return (struct standard){.comparisons = count_comparisons(cases),
+                             .margin = margin_percent > 0 ? margin_percent / 100 : VERDICT_MARGIN,
+                             .sequential = results_are_sequential(document)};
+}
+
+/* A run that took turns lasted through those of the others too. */
+static double seconds_per_round(const struct cases *cases)
+{
+    double seconds = 0;
+    FOR_EACH_CASE (item, cases) {
+        double whole_s =
+            field(item->run, "turn_count") ? 0 : field_number(item->run, "system.duration_s");
+        if (case_is_scored(item))
+            seconds += fmax(fmax(whole_s, metric_value(&metric_total_s, item->run)), 0);
+    }
+    return seconds;
+}
+
 static json_t *varying_keys(const struct cases *cases)
 {
     json_t *varying = json_object();
@@ -215,12 +251,13 @@ static struct cases *cases_new(const json_t *document, const json_t *runs)
     collect_cases(cases, runs);
     collect_metrics(cases, runs);
     collect_groups(cases);
-    cases->comparisons = count_comparisons(cases);
+    cases->standard = standard_of(cases);
     cases->varying = varying_keys(cases);
     for (size_t i = 0; i < cases->count; i++) {
         choose_typical_run(&cases->items[i], cases_main_metric(cases));
         judge_safety(&cases->items[i]);
     }
+    cases->round_s = seconds_per_round(cases);
     name_cases(cases);
     return cases;
 }
@@ -232,6 +269,7 @@ static void cases_free(void *data)
         json_decref(item->identity);
         json_decref(item->runs);
         json_decref(item->scored);
+        json_decref(item->rounds);
         g_free(item->label);
         g_free(item->series_label);
     }
@@ -259,7 +297,7 @@ GPtrArray *cases_by_workload(const json_t *document)
     return all;
 }
 
-static GArray *sample_of(const struct result_case *item, const struct metric *metric)
+GArray *case_sample(const struct result_case *item, const struct metric *metric)
 {
     GArray *sample = g_array_new(false, false, sizeof(double));
     size_t index;
@@ -284,25 +322,14 @@ bool case_is_acceptable(const struct result_case *item)
 
 bool case_has(const struct result_case *item, const struct metric *metric)
 {
-    g_autoptr(GArray) sample = sample_of(item, metric);
+    g_autoptr(GArray) sample = case_sample(item, metric);
     return sample->len > 0;
 }
 
 struct estimate case_median(const struct result_case *item, const struct metric *metric)
 {
-    g_autoptr(GArray) sample = sample_of(item, metric);
+    g_autoptr(GArray) sample = case_sample(item, metric);
     return stats_median((void *)sample->data, sample->len);
-}
-
-struct estimate case_speedup(const struct result_case *item, const struct result_case *baseline,
-                             const struct metric *metric, size_t comparisons)
-{
-    if (item == baseline)
-        return (struct estimate){1, NAN, NAN};
-    g_autoptr(GArray) above = sample_of(metric->lower_is_better ? baseline : item, metric);
-    g_autoptr(GArray) below = sample_of(metric->lower_is_better ? item : baseline, metric);
-    return stats_ratio((void *)above->data, above->len, (void *)below->data, below->len,
-                       comparisons);
 }
 
 size_t group_contenders(const struct group *group, const struct metric *metric)

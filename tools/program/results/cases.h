@@ -11,18 +11,20 @@
 #include "tools/program/results/metric.h"
 #include "tools/program/results/outcome.h"
 #include "tools/program/results/safety.h"
-#include "tools/program/stats/stats.h"
+#include "tools/program/stats/verdict.h"
 
 #include <glib.h>
 
 struct result_case {
-    json_t *identity;   /* what makes this case this case; see identity.h */
-    json_t *runs;       /* all but warm-ups, whatever became of them */
-    json_t *scored;     /* those that count */
-    const json_t *run;  /* the scored run nearest the median score, or else any run */
-    size_t source;      /* which of several merged results it first came from */
-    char *label;        /* what sets it apart from the other cases */
-    char *series_label; /* the same, without the range */
+    const struct cases *cases; /* to which it belongs */
+    json_t *identity;          /* what makes this case this case; see identity.h */
+    json_t *runs;              /* all but warm-ups, whatever became of them */
+    json_t *scored;            /* those that count */
+    json_t *rounds;            /* the same, each under a key that all runs of its round share */
+    const json_t *run;         /* the scored run nearest the median score, or else any run */
+    size_t source;             /* which of several merged results it first came from */
+    char *label;               /* what sets it apart from the other cases */
+    char *series_label;        /* the same, without the range */
 
     struct safety safety;    /* the worst of its runs' */
     const char *crash_loses; /* of that same run: see run_crash_loses() */
@@ -44,9 +46,12 @@ struct cases {
     const struct group *headline; /* what the verdict is about: the last of the fullest */
     struct metric *metrics;       /* of all runs, each once */
     size_t metric_count;
-    json_t *varying;    /* has each key of the identities in which two cases differ */
-    bool repeated;      /* some case has an interval to show */
-    size_t comparisons; /* pairs of rivals in all groups, for all metrics that rank */
+    json_t *varying; /* has each key of the identities in which two cases differ */
+    bool repeated;   /* some case has an interval to show */
+    size_t rounds;   /* the most scored runs that a case has */
+    double round_s;  /* how long one run of each takes */
+    struct standard
+        standard; /* compares each pair of rivals in all groups, by all metrics that rank */
 };
 
 /* Takes cases or a group. */
@@ -78,12 +83,8 @@ bool case_has(const struct result_case *item, const struct metric *metric);
 /* The median over the scored runs. */
 struct estimate case_median(const struct result_case *item, const struct metric *metric);
 
-/*
- * How many times better `item` is than `baseline`, whichever way the metric points. For
- * `comparisons`, see stats_ratio.
- */
-struct estimate case_speedup(const struct result_case *item, const struct result_case *baseline,
-                             const struct metric *metric, size_t comparisons);
+/* The values of the scored runs that have the metric: doubles. */
+GArray *case_sample(const struct result_case *item, const struct metric *metric);
 
 /* How many cases of the group have the metric, and the first that does (or NULL). */
 size_t group_contenders(const struct group *group, const struct metric *metric);

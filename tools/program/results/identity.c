@@ -86,6 +86,8 @@ json_t *identity_of(const json_t *run)
         set_if_known(identity, "_mount", field(run, "fs.mount_options"));
         set_if_known(identity, "_throttle_iops", field(run, "fs.emulated.iops"));
         set_if_known(identity, "_throttle_bytes_per_s", field(run, "fs.emulated.bytes_per_s"));
+        field_flatten(identity, "_disk", field(run, "fs.emulated.disk"));
+        json_object_del(identity, "_disk.span_bytes");
     }
     set_if_known(identity, "engine", field(run, "engine"));
     field_flatten(identity, "", field(run, "settings"));

@@ -5,13 +5,15 @@
 #include "tools/program/results/caveats.h"
 #include "tools/program/results/csv.h"
 #include "tools/program/results/field.h"
+#include "tools/program/results/ranking.h"
 #include "workloads/support/file.h"
 #include "workloads/support/json.h"
 
 #include <string.h>
 
 #define JSON_LAYOUT (JSON_INDENT(2) | JSON_REAL_PRECISION(FIELD_DIGITS))
-#define REPEATS_TO_SETTLE 6 /* the fewest whose interval assumes no distribution */
+#define REPEATS_ALONE 6 /* the fewest whose interval assumes no distribution */
+#define REPEATS_WITH_RIVALS 3
 
 json_t *results_new(void)
 {
@@ -75,6 +77,8 @@ static void merge_one(json_t *merged, json_t *seen, const json_t *document, cons
     }
     json_array_foreach (field(document, "warnings"), index, member)
         add_if_new(json_child_array(merged, "warnings"), seen, member);
+    if (results_are_sequential(document))
+        json_set_bool(merged, "sequential", true);
     if (!field(merged, "study"))
         json_object_set(merged, "study", field(document, "study"));
 }
@@ -97,14 +101,37 @@ json_t *results_load_merged(const char *const *paths, size_t count, struct failu
     return json_incref(merged);
 }
 
-static bool is_settled(const struct cases *cases, double tolerance)
+bool results_are_sequential(const json_t *document)
 {
-    FOR_EACH_CASE (item, cases)
-        FOR_EACH_METRIC (metric, cases)
-            if (metric->ranks && case_has(item, metric) &&
-                (json_array_size(item->scored) < REPEATS_TO_SETTLE ||
-                 !stats_is_tight(case_median(item, metric), tolerance)))
+    return field_number(document, "plan.repeats") == 0 ||
+           field_is_true(document, "plan.sequential") || field_is_true(document, "sequential");
+}
+
+/* No number of repeats gives a ratio to a score of zero, so that is not waited for. */
+static bool is_decided(const struct ranking *ranking, double tolerance)
+{
+    if (ranking->count == 1)
+        return json_array_size(ranking->places->item->scored) >= REPEATS_ALONE &&
+               stats_is_tight(ranking->places->score, tolerance);
+    for (const struct place *place = ranking->places; place < ranking->places + ranking->count;
+         place++)
+        if (json_array_size(place->item->scored) < REPEATS_WITH_RIVALS ||
+            (place->verdict.kind == VERDICT_UNSETTLED && place->against_best.value > 0))
+            return false;
+    return true;
+}
+
+static bool is_settled(struct cases *cases, double tolerance)
+{
+    cases->standard.margin = tolerance;
+    cases->standard.sequential = true;
+    FOR_EACH_GROUP (group, cases)
+        FOR_EACH_METRIC (metric, cases) {
+            g_autofree struct ranking *ranking =
+                metric->ranks ? ranking_new(cases, group, metric) : NULL;
+            if (ranking && !is_decided(ranking, tolerance))
                 return false;
+        }
     return true;
 }
 

@@ -35,9 +35,13 @@ json_t *results_load(const char *path, struct failure *why);
 /* Loads several paths as one document, in which each run remembers its machine and its source. */
 json_t *results_load_merged(const char *const *paths, size_t count, struct failure *why);
 
+/* Whether the sweep looked at its verdicts to decide how long to go on. */
+bool results_are_sequential(const json_t *document);
+
 /*
- * For --repeat auto: true once every case that can be scored has at least six repeats and a 95%
- * interval within `tolerance` (0.05 is 5%) of its median.
+ * For --repeat auto: true once no verdict is unsettled, with `tolerance` (0.05 is 5%) as the
+ * margin. A case without a rival needs six repeats, and an interval within `tolerance` of its
+ * median.
  */
 bool results_settled(const json_t *document, double tolerance);
 

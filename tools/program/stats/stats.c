@@ -17,12 +17,11 @@
 #include <string.h>
 
 #define TAIL 0.025      /* the chance of missing the truth, on each side */
-#define NEGLIGIBLE 1.01 /* a ratio nearer to 1 than this is never called a difference */
 #define SUBSTANTIAL 1.5 /* an interval that allows this ratio does not show two cases alike */
 #define VAGUE 10        /* an interval whose ends are this many times apart tells nothing */
 #define ROUNDING 0.01   /* the noise that equal values may hide: latencies come in steps of 3% */
-#define DRIFT_FACTOR 2  /* a rule of thumb: see docs/comparing.md */
 #define EXACT_PAIRS_MAX 625 /* beyond this, rank sums are as good as normal */
+#define NEARLY_NORMAL 30    /* degrees of freedom */
 #define HALVINGS 36         /* of a search, which leave no error worth the name */
 
 static const struct estimate nothing = {NAN, NAN, NAN};
@@ -32,6 +31,14 @@ static int ascending(const void *left, const void *right)
     double a = *(const double *)left;
     double b = *(const double *)right;
     return (a > b) - (a < b);
+}
+
+double *stats_sorted(const double *values, size_t count)
+{
+    double *sorted = g_malloc_n(count, sizeof *sorted);
+    memcpy(sorted, values, count * sizeof *sorted);
+    qsort(sorted, count, sizeof *sorted, ascending);
+    return sorted;
 }
 
 static bool all_positive(const double *values, size_t count)
@@ -48,9 +55,10 @@ static double student_tail(double angle, size_t freedom)
     bool odd = freedom % 2;
     double term = odd ? cos(angle) : 1;
     double sum = 0;
+    double square = pow(cos(angle), 2);
     for (size_t power = odd; power + 2 <= freedom; power += 2) {
         sum += term;
-        term *= pow(cos(angle), 2) * (double)(power + 1) / (double)(power + 2);
+        term *= square * (double)(power + 1) / (double)(power + 2);
     }
     double within = odd ? (angle + sin(angle) * sum) / M_PI_2 : sin(angle) * sum;
     return (1 - within) / 2;
@@ -80,6 +88,12 @@ static double welch_quantile(double freedom, double tail)
     return below * pow(student_quantile((size_t)whole + 1, tail) / below, share);
 }
 
+double stats_noise_at_least(double variance, size_t count)
+{
+    bool zero = variance < 1e-24; /* but for the error of the sums */
+    return zero ? ROUNDING * ROUNDING / (double)count : variance;
+}
+
 static double normal_quantile(double tail)
 {
     double z = 0;
@@ -87,6 +101,17 @@ static double normal_quantile(double tail)
         if (erfc((z + ldexp(16, -i)) / M_SQRT2) / 2 > tail)
             z += ldexp(16, -i);
     return z;
+}
+
+double stats_student(double freedom, size_t comparisons)
+{
+    double tail = TAIL / (double)comparisons;
+    if (freedom < NEARLY_NORMAL)
+        return welch_quantile(freedom, tail);
+    /* Fisher's series in 1 / freedom, since the exact sum grows with it. */
+    double z = normal_quantile(tail), s = z * z;
+    return z * (1 + (s + 1) / (4 * freedom) + ((5 * s + 16) * s + 3) / (96 * pow(freedom, 2)) +
+                (((3 * s + 19) * s + 17) * s - 15) / (384 * pow(freedom, 3)));
 }
 
 struct log_mean {
@@ -101,8 +126,7 @@ static struct log_mean log_mean(const double *values, size_t count)
         result.mean += log(values[i]) / (double)count;
     for (size_t i = 0; i < count; i++)
         result.variance += pow(log(values[i]) - result.mean, 2) / (double)(count * (count - 1));
-    if (result.variance < 1e-24) /* zero, but for the error of the sums */
-        result.variance = ROUNDING * ROUNDING / (double)count;
+    result.variance = stats_noise_at_least(result.variance, count);
     return result;
 }
 
@@ -126,9 +150,7 @@ struct estimate stats_median(const double *values, size_t count)
 {
     if (count == 0)
         return nothing;
-    g_autofree double *sorted = g_malloc_n(count, sizeof *sorted);
-    memcpy(sorted, values, count * sizeof *sorted);
-    qsort(sorted, count, sizeof *sorted, ascending);
+    g_autofree double *sorted = stats_sorted(values, count);
 
     struct estimate median = {(sorted[(count - 1) / 2] + sorted[count / 2]) / 2, NAN, NAN};
     size_t rank = median_rank(count);
@@ -221,17 +243,18 @@ struct estimate stats_ratio(const double *values, size_t count, const double *ba
 
 struct estimate stats_allow_for_drift(struct estimate ratio)
 {
-    return (struct estimate){ratio.value, ratio.value * pow(ratio.low / ratio.value, DRIFT_FACTOR),
-                             ratio.value * pow(ratio.high / ratio.value, DRIFT_FACTOR)};
+    return (struct estimate){ratio.value,
+                             ratio.value * pow(ratio.low / ratio.value, STATS_DRIFT_FACTOR),
+                             ratio.value * pow(ratio.high / ratio.value, STATS_DRIFT_FACTOR)};
 }
 
 enum difference stats_difference(struct estimate ratio)
 {
     if (isnan(ratio.low))
         return DIFFERENCE_UNKNOWN;
-    if (ratio.low > NEGLIGIBLE)
+    if (ratio.low > STATS_NEGLIGIBLE)
         return DIFFERENCE_HIGHER;
-    if (ratio.high < 1 / NEGLIGIBLE)
+    if (ratio.high < 1 / STATS_NEGLIGIBLE)
         return DIFFERENCE_LOWER;
     bool alike = ratio.low > 1 / SUBSTANTIAL && ratio.high < SUBSTANTIAL;
     return alike ? DIFFERENCE_UNCLEAR : DIFFERENCE_INCONCLUSIVE;

@@ -8,6 +8,9 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#define STATS_NEGLIGIBLE 1.01 /* a ratio nearer to 1 than this is never called a difference */
+#define STATS_DRIFT_FACTOR 2  /* a rule of thumb: see docs/comparing.md */
+
 /* `low` and `high` are NaN when the sample gives no interval, and `value` too when it is empty. */
 struct estimate {
     double value;
@@ -46,5 +49,14 @@ bool stats_is_vague(struct estimate estimate);
 
 /* Whether the interval lies within `tolerance` (0.05 is 5%) of the value on both sides. */
 bool stats_is_tight(struct estimate estimate, double tolerance);
+
+/* How many standard errors a 95% interval reaches to each side, as one of `comparisons`. */
+double stats_student(double freedom, size_t comparisons);
+
+/* The variance of a mean of `count` logarithms. Values that are all equal still hide some noise. */
+double stats_noise_at_least(double variance, size_t count);
+
+/* A copy of at least one value, in ascending order. Release it with g_free(). */
+double *stats_sorted(const double *values, size_t count);
 
 #endif

@@ -1,0 +1,125 @@
+/* Tells what power cuts did to each case, and what the speed of an unsafe one would cost. */
+#include "tools/program/present/findings.h"
+
+#include "tools/program/present/format.h"
+#include "tools/program/results/field.h"
+#include "workloads/support/json.h"
+
+#include <math.h>
+
+#define NAMES_MAX 3
+
+static const char *const headings[] = {[SAFETY_AT_RISK] = "At risk",
+                                       [SAFETY_LOSES_COMMITS] = "Loses commits",
+                                       [SAFETY_CORRUPTS] = "Corrupts"};
+
+/* 0 if no case was cut. */
+static uint64_t fewest_cuts(const struct cases *cases)
+{
+    uint64_t fewest = 0;
+    FOR_EACH_CASE (item, cases)
+        if (item->safety.cuts > 0 && (fewest == 0 || item->safety.cuts < fewest))
+            fewest = item->safety.cuts;
+    return fewest;
+}
+
+void section_safety(struct page page, const struct cases *cases)
+{
+    if (fewest_cuts(cases) == 0)
+        return;
+    struct table *table = table_new("Power cuts");
+    table_column(table, "case", TABLE_LEFT);
+    table_column(table, "safety", TABLE_LEFT);
+    table_column(table, "cuts", TABLE_RIGHT);
+    table_column(table, "failed", TABLE_RIGHT);
+    table_column(table, "the worst cut lost", TABLE_LEFT);
+    for (int acceptable = 1; acceptable >= 0; acceptable--)
+        FOR_EACH_CASE (item, cases) {
+            if (case_is_acceptable(item) != acceptable)
+                continue;
+            table_cell(table, "%s", item->label);
+            table_cell(table, "%s", safety_name(item->safety.verdict));
+            table_cell(table, "%s", format_count(item->safety.cuts).text);
+            table_cell(table, "%s", format_count(item->safety.failed_cuts).text);
+            table_cell(table, "%s", format_loss(item->safety).text);
+        }
+    table_print(table, page.out, page.style);
+}
+
+/* What the fastest of the cases that share a fault would gain, and what it would cost. */
+static void tell_price(json_t *fault, const struct ranking *ranking, const struct place *place)
+{
+    g_autoptr(GString) text = g_string_new("");
+    if (ranking->safe > 0) {
+        g_autofree char *ratio = finding_ratio(place->against_best, ranking->metric,
+                                               ranking->places->item->series_label);
+        g_string_printf(text, " %s was %s%s", place->item->series_label, ratio,
+                        place->against_best.value > 1 ? ", but" : ", and");
+        g_string_append_printf(text, " a power cut can lose %s.", place->item->crash_loses);
+    }
+    json_set_text(fault, "price", text->str);
+}
+
+/* `faults` has an entry for each verdict and reason. `listed` keeps a series from being told of
+ * again for each range. */
+static void note_fault(json_t *faults, json_t *listed, const struct ranking *ranking,
+                       const struct place *place)
+{
+    const struct result_case *item = place->item;
+    json_auto_t *identity = json_pack("[si]", item->series_label, (int)item->safety.verdict);
+    if (case_is_acceptable(item) || !field_is_new(listed, identity))
+        return;
+    json_t *fault = json_child_object(json_child_object(faults, headings[item->safety.verdict]),
+                                      item->safety.reason);
+    json_array_append_new(json_child_array(fault, "cases"), json_text(item->series_label));
+    if (ranking && !field(fault, "price"))
+        tell_price(fault, ranking, place);
+}
+
+static json_t *collect_faults(const struct cases *cases)
+{
+    json_t *faults = json_object();
+    for (int verdict = SAFETY_CORRUPTS; verdict >= SAFETY_AT_RISK; verdict--)
+        json_child_object(faults, headings[verdict]);
+    json_auto_t *listed = json_object();
+    g_autofree struct ranking *ranking =
+        ranking_new(cases, cases->headline, cases_main_metric(cases));
+    for (size_t i = ranking->safe; i < ranking->count; i++)
+        note_fault(faults, listed, ranking, &ranking->places[i]);
+    FOR_EACH_CASE (item, cases)
+        note_fault(faults, listed, NULL, &(struct place){.item = item});
+    return faults;
+}
+
+/* A fault that strikes each cut with the chance p escapes n cuts with the chance (1 - p)^n. */
+char *finding_on_cuts(const struct cases *cases)
+{
+    uint64_t cuts = fewest_cuts(cases);
+    if (cuts == 0)
+        return g_strdup("");
+    double one_in = floor(1 / -expm1(log(0.05) / (double)cuts));
+    g_autofree char *missed = one_in < 2
+                                  ? g_strdup("even a common fault")
+                                  : g_strdup_printf("a fault that strikes less than one cut in %s",
+                                                    format_count((uint64_t)one_in).text);
+    return g_strdup_printf(
+        "%s power cut%s evidence, not proof: %s can escape. Cuts test the engine and "
+        "the filesystem on a simulated disk, not your drive; `collatzbench plug` "
+        "tests that.",
+        format_count(cuts).text, cuts == 1 ? " is" : "s are", missed);
+}
+
+json_t *findings_on_safety(const struct cases *cases)
+{
+    json_t *sentences = json_array();
+    json_auto_t *faults = collect_faults(cases);
+    const char *heading, *reason;
+    json_t *reasons, *fault;
+    json_object_foreach (faults, heading, reasons)
+        json_object_foreach (reasons, reason, fault) {
+            g_autofree char *names = format_names(field(fault, "cases"), NAMES_MAX);
+            json_array_append_new(sentences, json_sprintf("%s (%s): %s%s", heading, names, reason,
+                                                          field_text(fault, "price")));
+        }
+    return sentences;
+}
