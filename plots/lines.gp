@@ -7,11 +7,14 @@
 #   x_tic[t], x_text[t], x_panel[t]       its tics
 #   band_from[b], band_to[b], band_style[b], band_name[b], band_lane[b], lane_height
 #                                         optional stretches of panel 1, in lanes along its top
+#   rule_x[r], rule_name[r], rule_style[r]  optional vertical lines of panel 1; style 0 is grey
 # The last block holds `marks` moments of panel 1, drawn as triangles along its top: x and linestyle.
 
 panels = |note|
 bands = 0
 if (exists("band_from")) { bands = |band_from| }
+rules = 0
+if (exists("rule_x")) { rules = |rule_x| }
 mark_colour(i) = marks ? colour(i) : 0
 key_height = 24.0 * key_rows + foot_height
 
@@ -44,6 +47,12 @@ do for [p = 1:panels] {
         set label band_name[b] at (band_from[b] + band_to[b]) / 2.0, graph top - lane_height / 2 \
             center front font ",12" textcolor rgb ink
     }
+    do for [r = 1:(p == 1 ? rules : 0)] {
+        shade = rule_style[r] ? colour(rule_style[r]) : muted
+        set arrow from rule_x[r], graph 0 to rule_x[r], graph 1 nohead dashtype 2 linecolor rgb shade
+        set label rule_name[r] at rule_x[r], graph 0.02 left rotate by 90 offset -0.9, 0 \
+            font ",13" textcolor rgb shade
+    }
 
     set xrange [x_low[p]:x_high[p]]
     set yrange [y_low[p]:y_high[p]]
@@ -62,5 +71,6 @@ do for [p = 1:panels] {
              linestyle style[i] pointinterval shape_every[i] title label[i]
     unset label
     unset object
+    unset arrow
 }
 unset multiplot

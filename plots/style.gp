@@ -3,7 +3,8 @@
 set datafile separator whitespace
 
 # The Okabe-Ito colours, which colour-blind readers can tell apart. Point shapes differ too, for
-# print, and dashes take over when the colours run out. Series i, from 1, is `linestyle i`.
+# print, and dashes take over when the colours run out. Series i, from 1, is `linestyle i`,
+# and its thin companion `linestyle 128 + i`.
 array palette[7] = [0x0072B2, 0xD55E00, 0x009E73, 0xCC79A7, 0xE69F00, 0x56B4E9, 0x333333]
 array shapes[6] = [7, 5, 9, 13, 11, 15]
 colour(i) = palette[(int(i) - 1) % 7 + 1]
@@ -11,6 +12,8 @@ do for [i = 1:128] {
     dashes = (i - 1) / 7 % 5 + 1
     set style line i linecolor rgb colour(i) linewidth 2.5 dashtype dashes \
         pointtype shapes[(i - 1) % 6 + 1] pointsize 0.9
+    set style line 128 + i linecolor rgb colour(i) linewidth 1 dashtype dashes \
+        pointtype shapes[(i - 1) % 6 + 1] - 1 pointsize 0.6
 }
 ink = 0x333333
 muted = 0x666666

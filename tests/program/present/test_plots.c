@@ -88,6 +88,32 @@ static void several_ranges_draw_medians_beside_published_figures(void **state)
     assert_file_contains("scores.svg", "(0.50×)");
 }
 
+/* The first 500 starts take 1 s and 3 MiB, and the other 500 take 10 s and 1 MiB. */
+static void the_cliff_shows_where_it_is(void **state)
+{
+    (void)state;
+    need_gnuplot();
+    json_t *results = made_up_results();
+    json_t *run = made_up_run(results, "xfs", 1000, 11);
+    json_object_del(run, "milestones");
+    made_up_set(run, "samples",
+                "[{\"t_s\": 1, \"starts\": 500, \"reads\": 1500, \"database_bytes\": 3145728},"
+                "{\"t_s\": 11, \"starts\": 1000, \"reads\": 3000, \"database_bytes\": 4194304}]");
+    json_set_count(run, "database_bytes", 4 << 20);
+    made_up_set(run, "settings", "{\"buffers_bytes\": 1572864, \"memory_bytes\": 3670016}");
+    present(json_incref(results));
+    assert_file_contains("reads.dat", "\n500\t1500\tNaN\tNaN\n1000\t272.7");
+    assert_file_contains("reads.dat",
+                         "thin line\n640\t150\tNaN\tNaN\n800\t150\tNaN\tNaN\n1000\t150\t");
+    assert_file_contains("elapsed.gp", "array rule_x[2] = [250, 750]");
+    assert_file_contains("updates.svg", "database outgrows the pool, 1.5 MiB");
+    assert_file_contains("reads.svg", "database outgrows memory, 3.5 MiB");
+
+    made_up_set(run, "settings", "{\"buffers_bytes\": 1572864}");
+    present(results);
+    assert_file_contains("elapsed.gp", "array rule_x[1] = [250]");
+}
+
 static void a_swept_setting_draws_lines(void **state)
 {
     (void)state;
@@ -289,6 +315,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         scratch_test(one_run_draws_a_curve_and_a_whole_report),
         scratch_test(several_ranges_draw_medians_beside_published_figures),
+        scratch_test(the_cliff_shows_where_it_is),
         scratch_test(a_swept_setting_draws_lines),
         scratch_test(details_show_no_more_than_was_measured),
         scratch_test(plots_over_time_share_one_clock),

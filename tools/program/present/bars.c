@@ -1,7 +1,6 @@
 /* Lays out a bar chart row by row, for plots/bars.gp. */
 #include "tools/program/present/bars.h"
 
-#include "tools/program/present/figure.h"
 #include "tools/program/present/format.h"
 #include "tools/program/present/gnuplot.h"
 #include "tools/program/results/field.h"
@@ -23,6 +22,7 @@ struct bars {
     double most;
     double names_width, widest_names, values_width;
     bool has_legend;
+    enum colour colour; /* 0 while each name has its own */
 };
 
 struct bars *bars_new(const char *directory, const char *name, const char *heading)
@@ -98,6 +98,16 @@ static void finish_row(struct bars *bars, const char *name)
     bars->bar_count++;
 }
 
+double bars_reach(struct estimate length)
+{
+    return fmin(fmax(length.value, length.high), 2 * length.value);
+}
+
+void bars_colour(struct bars *bars, enum colour colour)
+{
+    bars->colour = colour;
+}
+
 void bars_bar(struct bars *bars, const char *name, struct estimate length, const char *text)
 {
     if (!has_room(bars))
@@ -105,7 +115,7 @@ void bars_bar(struct bars *bars, const char *name, struct estimate length, const
     double end = length.value / bars->most;
     double high = length.high / bars->most;
     FIGURE_ROW(bars->figure, (double)bars->row, 0, end, length.low / bars->most, high,
-               (double)field_number_key(bars->names, name) + 1);
+               bars->colour ? bars->colour : (double)field_number_key(bars->names, name) + 1);
     bars->values_width =
         fmax(bars->values_width, add_text(bars, "value", text, fmin(fmax(0, fmax(end, high)), 1)));
     finish_row(bars, name);
@@ -140,7 +150,7 @@ bool bars_draw(struct bars *bars, struct failure *why)
     figure_number(bars->figure, "rows", (double)bars->most_rows);
     figure_number(bars->figure, "values_width", values_width);
     figure_number(bars->figure, "colours",
-                  bars->has_legend ? 0 : (double)json_object_size(bars->names));
+                  bars->has_legend || bars->colour ? 0 : (double)json_object_size(bars->names));
     figure_size(bars->figure, (int)panel_width * (int)bars->panels,
                 (bars->has_legend ? 135 : 100) + ROW_PIXELS * (int)bars->most_rows);
 

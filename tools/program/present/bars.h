@@ -5,8 +5,8 @@
 #ifndef TOOLS_PRESENT_BARS_H
 #define TOOLS_PRESENT_BARS_H
 
+#include "tools/program/present/figure.h"
 #include "tools/program/stats/stats.h"
-#include "workloads/support/failure.h"
 
 struct bars;
 
@@ -20,6 +20,12 @@ void bars_panel(struct bars *bars, const char *note);
 
 /* Starts a section whose longest bar may reach `most`. An empty heading takes no row. */
 void bars_section(struct bars *bars, const char *heading, double most);
+
+/* The length of a bar with its interval, which is cut short if it would dwarf the bars. */
+double bars_reach(struct estimate length);
+
+/* Gives the following bars this colour, whatever their names. */
+void bars_colour(struct bars *bars, enum colour colour);
 
 /* `text` is written at the bar's end. */
 void bars_bar(struct bars *bars, const char *name, struct estimate length, const char *text);

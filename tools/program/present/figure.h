@@ -20,6 +20,15 @@
 
 struct figure;
 
+/* Some places in the palette of plots/style.gp. */
+enum colour {
+    COLOUR_BLUE = 1,
+    COLOUR_RED = 2,
+    COLOUR_GREEN = 3,
+    COLOUR_ORANGE = 5,
+    COLOUR_BLACK = 7,
+};
+
 /* `name` and `script` are ours, never a user's: "elapsed" and "lines" (for plots/lines.gp). */
 struct figure *figure_new(const char *directory, const char *name, const char *script);
 

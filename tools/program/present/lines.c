@@ -15,6 +15,9 @@
 #define SHAPES_PER_LINE 12 /* more points than this get a shape only now and then */
 #define LINES_MAX 35       /* of a panel: as many as plots/style.gp has colours and dashes for */
 #define BANDS_MAX 200
+#define STYLES 128 /* of plots/style.gp; as many again are their thin forms */
+#define RULES_MAX 8
+#define RULES_ALIKE 1.2 /* rules of one name are one if neither lies this many times as far out */
 
 /* Each line's bands lie in a lane along the top. These are shares of the graph. */
 #define LANE_HEIGHT 0.05
@@ -31,10 +34,16 @@ struct band {
     const char *name;
 };
 
+struct rule {
+    double x;
+    size_t style; /* 0 if several lines share it */
+    char name[80];
+};
+
 struct line {
     char *label;
     size_t style;
-    GArray *points, *bands, *marks;
+    GArray *points, *thin_points, *bands, *marks;
 };
 
 struct panel {
@@ -50,12 +59,15 @@ struct lines {
     GPtrArray *panels;
     json_t *labels; /* numbered, for their styles */
     struct line *latest;
+    struct rule rules[RULES_MAX];
+    size_t rule_count;
 };
 
 static void line_free(void *data)
 {
     struct line *line = data;
     g_array_unref(line->points);
+    g_array_unref(line->thin_points);
     g_array_unref(line->bands);
     g_array_unref(line->marks);
     g_free(line->label);
@@ -104,7 +116,9 @@ void lines_line(struct lines *lines, const char *label)
     if (lines->latest)
         return;
     lines->latest = g_new(struct line, 1);
-    *lines->latest = (struct line){g_strdup(label), field_number_key(lines->labels, label) + 1,
+    *lines->latest = (struct line){g_strdup(label),
+                                   field_number_key(lines->labels, label) + 1,
+                                   g_array_new(false, false, sizeof(struct point)),
                                    g_array_new(false, false, sizeof(struct point)),
                                    g_array_new(false, false, sizeof(struct band)),
                                    g_array_new(false, false, sizeof(double))};
@@ -123,6 +137,26 @@ void lines_point(struct lines *lines, double x, struct estimate y)
         y.low = y.high = NAN;
     if (fits(&lines->x, x) && fits(&lines->y, y.value))
         g_array_append_vals(lines->latest->points, &(struct point){x, y}, 1);
+}
+
+void lines_thin_point(struct lines *lines, double x, double y)
+{
+    if (fits(&lines->x, x) && fits(&lines->y, y))
+        g_array_append_vals(lines->latest->thin_points, &(struct point){x, {y, NAN, NAN}}, 1);
+}
+
+void lines_rule(struct lines *lines, double x, const char *name)
+{
+    for (struct rule *rule = lines->rules; rule < lines->rules + lines->rule_count; rule++)
+        if (g_str_equal(rule->name, name) && fmax(x / rule->x, rule->x / x) < RULES_ALIKE) {
+            rule->style = 0;
+            return;
+        }
+    if (fits(&lines->x, x) && lines->rule_count < RULES_MAX) {
+        struct rule *rule = &lines->rules[lines->rule_count++];
+        *rule = (struct rule){.x = x, .style = lines->latest->style};
+        g_strlcpy(rule->name, name, sizeof rule->name);
+    }
 }
 
 void lines_band(struct lines *lines, double from, double to, const char *name)
@@ -155,6 +189,7 @@ static bool tidy_panel(struct panel *panel)
     for (size_t i = 0; i < panel->lines->len; i++) {
         struct line *line = panel->lines->pdata[i];
         g_array_sort(line->points, left_to_right);
+        g_array_sort(line->thin_points, left_to_right);
         if (line->points->len > 0 && ++drawable <= LINES_MAX)
             g_ptr_array_add(kept, line);
         else
@@ -188,13 +223,10 @@ static void add_point_tic(struct scale *scale, const struct axis *axis, double x
     }
 }
 
-static void extend(struct extent *extent, const struct lines *lines, const struct line *line)
+static void extend_to_points(struct extent *extent, const struct lines *lines, const GArray *points)
 {
-    g_autofree char *label = format_shortened(line->label, LABEL_CHARACTERS_MAX, line->style);
-    size_t width = gnuplot_width(label);
-    extent->widest_label = MAX(extent->widest_label, width);
-    for (size_t i = 0; i < line->points->len; i++) {
-        const struct point *point = &g_array_index(line->points, struct point, i);
+    for (size_t i = 0; i < points->len; i++) {
+        const struct point *point = &g_array_index(points, struct point, i);
         extent->least_x = fmin(extent->least_x, point->x);
         extent->most_x = fmax(extent->most_x, point->x);
         /* Two repeats can give an interval so wide that it would flatten all the lines. */
@@ -204,6 +236,15 @@ static void extend(struct extent *extent, const struct lines *lines, const struc
             fmax(extent->most_y, fmin(fmax(point->y.high, point->y.value), point->y.value * 3));
         add_point_tic(&extent->at_points, &lines->x, point->x);
     }
+}
+
+static void extend(struct extent *extent, const struct lines *lines, const struct line *line)
+{
+    g_autofree char *label = format_shortened(line->label, LABEL_CHARACTERS_MAX, line->style);
+    size_t width = gnuplot_width(label);
+    extent->widest_label = MAX(extent->widest_label, width);
+    extend_to_points(extent, lines, line->points);
+    extend_to_points(extent, lines, line->thin_points);
     for (size_t i = 0; i < line->bands->len; i++) {
         extent->least_x = fmin(extent->least_x, g_array_index(line->bands, struct band, i).from);
         extent->most_x = fmax(extent->most_x, g_array_index(line->bands, struct band, i).to);
@@ -247,16 +288,38 @@ static double give_scales(struct figure *figure, const struct lines *lines, stru
     return x.high - x.low;
 }
 
-static void give_line(struct figure *figure, const struct line *line)
+static void give_points(struct figure *figure, const GArray *points, const char *label,
+                        size_t style)
+{
+    figure_append_text(figure, "label", label);
+    figure_append_number(figure, "style", (double)style);
+    figure_append_number(figure, "shape_every", MAX(1, points->len / SHAPES_PER_LINE));
+    for (size_t i = 0; i < points->len; i++) {
+        const struct point *point = &g_array_index(points, struct point, i);
+        FIGURE_ROW(figure, point->x, point->y.value, point->y.low, point->y.high);
+    }
+}
+
+/* Returns how many lines the script gets: two, if there is a thin one. */
+static int give_line(struct figure *figure, const struct line *line)
 {
     g_autofree char *shortened = format_shortened(line->label, LABEL_CHARACTERS_MAX, line->style);
-    figure_append_text(figure, "label", shortened);
-    figure_append_number(figure, "style", (double)((line->style - 1) % 128 + 1));
-    figure_append_number(figure, "shape_every", MAX(1, line->points->len / SHAPES_PER_LINE));
+    size_t style = (line->style - 1) % STYLES + 1;
     figure_block(figure, line->label);
-    for (size_t i = 0; i < line->points->len; i++) {
-        const struct point *point = &g_array_index(line->points, struct point, i);
-        FIGURE_ROW(figure, point->x, point->y.value, point->y.low, point->y.high);
+    give_points(figure, line->points, shortened, style);
+    if (line->thin_points->len == 0)
+        return 1;
+    figure_block(figure, "its thin line");
+    give_points(figure, line->thin_points, "", STYLES + style);
+    return 2;
+}
+
+static void give_rules(struct figure *figure, const struct lines *lines)
+{
+    for (const struct rule *rule = lines->rules; rule < lines->rules + lines->rule_count; rule++) {
+        figure_append_number(figure, "rule_x", rule->x);
+        figure_append_number(figure, "rule_style", (double)rule->style);
+        figure_append_text(figure, "rule_name", rule->name);
     }
 }
 
@@ -311,22 +374,24 @@ static void give_panels(struct figure *figure, const struct lines *lines)
         const struct panel *panel = lines->panels->pdata[number - 1];
         struct extent extent = {
             .least_x = INFINITY, .least_y = INFINITY, .lanes_height = lanes_height(panel)};
+        figure_append_number(figure, "first_line", lines_given + 1);
         for (size_t i = 0; i < panel->lines->len; i++) {
             extend(&extent, lines, panel->lines->pdata[i]);
-            give_line(figure, panel->lines->pdata[i]);
+            lines_given += give_line(figure, panel->lines->pdata[i]);
         }
+        figure_append_number(figure, "last_line", lines_given);
+        for (size_t i = 0; number == 1 && i < lines->rule_count; i++)
+            extent.least_x = fmin(extent.least_x, lines->rules[i].x);
         figure_append_text(figure, "note", panel->note);
         double axis_width = give_scales(figure, lines, &extent, number);
         if (number == 1)
             give_bands(figure, panel, axis_width);
-        figure_append_number(figure, "first_line", lines_given + 1);
-        lines_given += panel->lines->len;
-        figure_append_number(figure, "last_line", lines_given);
 
         double entry = KEY_SAMPLE_PIXELS + KEY_CHARACTER_PIXELS * (double)extent.widest_label;
         key_rows = fmax(key_rows, ceil(panel->lines->len / fmax(1, floor(panel_pixels / entry))));
     }
     give_marks(figure, lines->panels->pdata[0]);
+    give_rules(figure, lines);
     figure_number(figure, "key_rows", key_rows);
     figure_size(figure, panel_pixels * (int)lines->panels->len,
                 580 + KEY_ROW_PIXELS * (int)key_rows);

@@ -18,6 +18,9 @@ void lines_panel(struct lines *lines, const char *note);
 void lines_line(struct lines *lines, const char *label);
 void lines_point(struct lines *lines, double x, struct estimate y);
 
+/* A point of a second, thin line that goes with the latest. The panel's note must explain it. */
+void lines_thin_point(struct lines *lines, double x, double y);
+
 /* Adds words to the latest panel's note. */
 void lines_extend_note(struct lines *lines, const char *words);
 
@@ -27,6 +30,9 @@ void lines_extend_note(struct lines *lines, const char *words);
  */
 void lines_mark(struct lines *lines, double x);
 void lines_band(struct lines *lines, double from, double to, const char *name);
+
+/* A named vertical line in the first panel. Lines that put it in about one place share it. */
+void lines_rule(struct lines *lines, double x, const char *name);
 
 /* Puts tics at the points' own x, for a setting that takes few values. */
 void lines_tics_at_points(struct lines *lines);

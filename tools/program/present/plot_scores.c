@@ -11,12 +11,6 @@
 
 #define SWEEP_VALUES_MIN 3
 
-/* The length of a bar with its interval, which is cut short if it would dwarf the bars. */
-static double reach(struct estimate median)
-{
-    return fmin(fmax(median.value, median.high), 2 * median.value);
-}
-
 /* With no rival to stand against, a case's phases are compared with each other, on one scale. */
 static void add_lone_case(struct bars *bars, const struct cases *cases,
                           const struct result_case *item)
@@ -24,7 +18,7 @@ static void add_lone_case(struct bars *bars, const struct cases *cases,
     double most = 0;
     FOR_EACH_METRIC (metric, cases)
         if (metric->ranks)
-            most = fmax(most, reach(case_median(item, metric)));
+            most = fmax(most, bars_reach(case_median(item, metric)));
     bars_section(bars, item->series_label, most);
     FOR_EACH_METRIC (metric, cases) {
         struct estimate median = case_median(item, metric);
@@ -39,7 +33,7 @@ static void add_section(struct bars *bars, const struct cases *cases, const stru
 {
     double most = 0;
     FOR_EACH_CASE (item, cases->headline)
-        most = fmax(most, reach(case_median(item, shown)));
+        most = fmax(most, bars_reach(case_median(item, shown)));
     g_autofree char *name = format_metric(metric);
     g_autofree char *with_unit = format_heading(name, metric->unit);
     g_autofree char *heading = g_strdup_printf("%s, %s is better", with_unit,
@@ -211,6 +205,8 @@ void plot_scores(struct canvas *canvas)
     plot_bars(canvas);
     const char *key = swept_setting(canvas->cases);
     g_auto(GStrv) labels = key ? cases_labels(canvas->cases, key) : NULL;
+    if (key)
+        canvas_mark_unsafe(canvas->cases, labels);
     FOR_EACH_METRIC (metric, canvas->cases)
         if (key && metric->ranks)
             plot_sweep(canvas, key, labels, metric);

@@ -92,28 +92,91 @@ void canvas_add_published(const struct canvas *canvas, struct lines *lines, cons
     }
 }
 
-static char *foot_of(const struct cases *cases)
+const char *canvas_danger(const struct result_case *item)
 {
-    g_autofree char *caveats = caveats_brief(cases->document);
+    return item->safety.verdict == SAFETY_CORRUPTS        ? "corrupts"
+           : item->safety.verdict == SAFETY_LOSES_COMMITS ? "loses commits"
+                                                          : "at risk";
+}
+
+static bool has_safe_case(const struct cases *cases)
+{
+    FOR_EACH_CASE (item, cases)
+        if (case_is_scored(item) && case_is_acceptable(item))
+            return true;
+    return false;
+}
+
+void canvas_mark_unsafe(const struct cases *cases, GStrv labels)
+{
+    if (!has_safe_case(cases))
+        return;
+    g_autoptr(GHashTable) dangers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    FOR_EACH_CASE (item, cases)
+        if (case_is_scored(item) && !case_is_acceptable(item))
+            g_hash_table_insert(dangers, g_strdup(labels[item - cases->items]),
+                                (void *)canvas_danger(item));
+    for (char **label = labels; *label; label++)
+        if (g_hash_table_contains(dangers, *label)) {
+            g_autofree char *plain = *label;
+            *label = g_strdup_printf("%s (%s)", plain, (char *)g_hash_table_lookup(dangers, plain));
+        }
+}
+
+static int safe_first(const void *left, const void *right, void *unused)
+{
+    (void)unused;
+    return case_is_acceptable(right) - case_is_acceptable(left);
+}
+
+/* Plots take the cases in order and under their labels, so this serves them all. */
+static void set_unsafe_apart(struct cases *cases)
+{
+    FOR_EACH_GROUP (group, cases)
+        g_qsort_with_data(group->items, (int)group->count, sizeof *group->items, safe_first, NULL);
+    g_autofree GStrv labels = g_new0(char *, cases->count + 1);
+    for (size_t i = 0; i < cases->count; i++)
+        labels[i] = cases->items[i].series_label;
+    canvas_mark_unsafe(cases, labels);
+    for (size_t i = 0; i < cases->count; i++)
+        cases->items[i].series_label = labels[i];
+}
+
+static char *foot_of(const struct cases *cases, const char *caveats)
+{
     size_t unscored = 0;
     FOR_EACH_CASE (item, cases)
         unscored += !case_is_scored(item);
     GString *foot = g_string_new(caveats);
     if (unscored > 0)
         g_string_append_printf(foot, " Cases without a score: %zu.", unscored);
-    if (group_differs_in_safety(cases->headline))
+    if (!has_safe_case(cases))
+        g_string_append(foot, " No case is safe in a power cut.");
+    else if (group_differs_in_safety(cases->headline))
         g_string_append(foot, " The cases are not equally safe in a power cut.");
     return g_strstrip(g_string_free(foot, false));
 }
 
-bool plots_draw(const GPtrArray *workloads, const char *directory, struct failure *why)
+const char *plots_title(const struct cases *cases)
 {
-    struct canvas canvas = {.directory = directory};
+    return cases->display->title ? cases->display->title : cases->workload;
+}
+
+bool plots_draw(const json_t *document, const char *directory, struct failure *why)
+{
+    g_autoptr(GPtrArray) workloads = cases_by_workload(document);
+    g_autofree char *caveats = caveats_brief(document);
+    struct canvas canvas = {.directory = directory, .caveats = caveats};
+    plot_ranking(&canvas, document, workloads);
+    plot_agreement(&canvas, document);
     for (size_t i = 0; i < workloads->len; i++) {
-        const struct cases *cases = canvas.cases = workloads->pdata[i];
-        g_autofree char *foot = foot_of(cases);
+        struct cases *cases = workloads->pdata[i];
+        g_autofree char *foot = foot_of(cases, caveats);
+        canvas.cases = cases;
         canvas.foot = foot;
-        canvas.title = cases->display->title ? cases->display->title : cases->workload;
+        canvas.title = plots_title(cases);
+        plot_safety(&canvas);
+        set_unsafe_apart(cases);
         plot_ranges(&canvas);
         plot_scores(&canvas);
         plot_over_time(&canvas);

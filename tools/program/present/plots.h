@@ -6,12 +6,16 @@
 #include "tools/program/present/lines.h"
 #include "tools/program/results/cases.h"
 
+#define RANKING_PLOT "ranking"
+#define AGREEMENT_PLOT "agreement"
+
 /* Where the plots go. After a failure the rest are still tried, and `why` keeps the first. */
 struct canvas {
     const struct cases *cases;
     const char *directory;
-    const char *title; /* of the workload */
-    const char *foot;  /* what every plot must say of these results */
+    const char *title;   /* of the workload */
+    const char *caveats; /* what every plot must say of these results */
+    const char *foot;    /* the same, and what holds for this workload's cases */
     bool failed;
     struct failure why;
 };
@@ -31,6 +35,21 @@ void plot_details(struct canvas *canvas);
 /* plot_timeline.c: the steps of each file, for runs that have a "timeline". */
 void plot_timeline(struct canvas *canvas);
 
+/* plot_safety.c: speed against what a power cut loses, if there were cuts or the cases differ. */
+void plot_safety(struct canvas *canvas);
+
+/* plot_ranking.c: the leading cases of a whole document, or those that its study asks about. */
+void plot_ranking(struct canvas *canvas, const json_t *document, const GPtrArray *workloads);
+
+/* plot_agreement.c: one engine's speeds against another's, if a study asks whether they agree. */
+void plot_agreement(struct canvas *canvas, const json_t *document);
+
+/* "at risk", "loses commits" or "corrupts", for a case that is not safe. */
+const char *canvas_danger(const struct result_case *item);
+
+/* Adds that to each label (one for each case) which an unsafe case bears, unless none is safe. */
+void canvas_mark_unsafe(const struct cases *cases, GStrv labels);
+
 /* A figure's name: the workload, then the words, as "io-latency-read". Allocated. */
 char *canvas_name(const struct canvas *canvas, const char *word, const char *detail);
 
@@ -47,7 +66,10 @@ void canvas_draw_bars(struct canvas *canvas, struct bars *bars);
 void canvas_add_published(const struct canvas *canvas, struct lines *lines, const char *x,
                           const struct metric *metric);
 
-/* Draws all the plots of the cases of each workload. */
-bool plots_draw(const GPtrArray *workloads, const char *directory, struct failure *why);
+/* What headings call the workload. */
+const char *plots_title(const struct cases *cases);
+
+/* Draws all the plots of a document. */
+bool plots_draw(const json_t *document, const char *directory, struct failure *why);
 
 #endif

@@ -1,5 +1,5 @@
 /*
- * Shows a result document: as tables, as plots, as summary.csv and as report.html. A finished run
+ * Shows a result document: as tables, as plots, as summary.csv and as two pages. A finished run
  * calls present_files, then present_tables.
  */
 #ifndef TOOLS_PRESENT_PRESENT_H
@@ -30,8 +30,8 @@ enum presented {
 };
 
 /*
- * Writes summary.csv, the plots (if `plots`) and report.html in an existing directory. Each is
- * whole or absent, and a failure does not keep the others from being tried.
+ * Writes summary.csv, the plots (if `plots`), summary.html and report.html in an existing
+ * directory. Each is whole or absent, and a failure does not keep the others from being tried.
  */
 enum presented present_files(const json_t *document, const char *directory, bool plots,
                              struct failure *why);

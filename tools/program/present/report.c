@@ -1,9 +1,10 @@
 /* Writes report.html. */
 #include "tools/program/present/report.h"
 
-#include "tools/program/build_info/resource.h"
 #include "tools/program/present/figure.h"
-#include "tools/program/present/format.h"
+#include "tools/program/present/findings.h"
+#include "tools/program/present/html.h"
+#include "tools/program/present/one_page.h"
 #include "tools/program/present/output.h"
 #include "tools/program/present/sections.h"
 #include "tools/program/results/field.h"
@@ -12,14 +13,12 @@
 
 #include <string.h>
 
-#define REPORT_SIGNATURE "<!DOCTYPE html>\n<!-- Made by collatzbench. -->\n"
-
 typedef void section_function(struct page page, const struct cases *cases);
 
 static const struct chapter {
     const char *anchor;
     const char *title;
-    section_function *sections[4];
+    section_function *sections[6];
     /*
      * The figures whose names, after the workload's, begin with one of these words, in this order.
      * The first chapter also takes all that no other does.
@@ -28,8 +27,9 @@ static const struct chapter {
 } chapters[] = {
     {"results",
      "Results",
-     {section_scores, section_ranking, section_answers, section_ranks},
-     {"scores"}},
+     {section_scores, section_ranking, section_effects, section_safety, section_answers,
+      section_ranks},
+     {"ranking", "safety", "scores"}},
     {"over-time", "Over time", {NULL}, {"throughput", "latency-over-time", "device", "iowait"}},
     {"latency", "Latency", {section_latency}, {"latency"}},
     {"why",
@@ -66,11 +66,16 @@ static size_t place_of_figure(const struct report *report, const char *name)
     return WORDS_MAX - 1;
 }
 
+/* The picture of the opening page is not shown twice. */
 static void find_figures(const struct report *report)
 {
+    g_autofree char *shown =
+        one_page_figure(report->document, report->workloads, report->directory);
     g_autoptr(GPtrArray) names = figures_list(report->directory, true);
     for (size_t i = 0; i < names->len; i++)
-        json_set_count(report->figures, names->pdata[i], place_of_figure(report, names->pdata[i]));
+        if (g_strcmp0(names->pdata[i], shown) != 0)
+            json_set_count(report->figures, names->pdata[i],
+                           place_of_figure(report, names->pdata[i]));
 }
 
 /* A trace's pictures do not name their case, so with several cases a caption must. */
@@ -85,31 +90,10 @@ static void find_captions(const struct report *report, const struct cases *cases
         }
 }
 
-static void print_element(FILE *out, const char *opening, const char *text, const char *closing)
-{
-    if (!*text)
-        return;
-    fputs(opening, out);
-    format_html(out, text);
-    fputs(closing, out);
-}
-
-/* As an image rather than inline, a picture can neither run a script nor clash with another. */
 static void print_figure(FILE *out, const struct report *report, const char *name)
 {
-    struct failure why;
     g_autofree char *file = g_strconcat(name, ".svg", NULL);
-    g_autofree char *path = g_build_filename(report->directory, file, NULL);
-    g_autofree char *svg = file_read(path, NULL, &why);
-    if (!svg) {
-        print_element(out, "<p class=\"aside\">A plot is missing: ", why.text, "</p>\n");
-        return;
-    }
-    fputs("<figure tabindex=\"0\">", out); /* so that a tap can enlarge it: see report.css */
-    print_element(out, "<figcaption>", json_get_text(report->captions, file), "</figcaption>");
-    print_element(out, "<img alt=\"Plot: ", name, "\"");
-    g_autofree char *address = g_uri_escape_string(svg, " ,=/:'()", false);
-    fprintf(out, " src=\"data:image/svg+xml,%s\"></figure>\n", address);
+    html_figure(out, report->directory, name, json_get_text(report->captions, file));
 }
 
 static void print_figures(FILE *out, const struct report *report, const struct chapter *chapter)
@@ -134,7 +118,7 @@ static void print_sections(FILE *out, const struct chapter *chapter, const struc
     g_autofree char *html = output_close(&tables);
     if (*html) {
         if (name_workload)
-            print_element(out, "<p class=\"workload\">Workload: ", cases->workload, "</p>\n");
+            html_element(out, "<p class=\"workload\">Workload: ", cases->workload, "</p>\n");
         fputs(html, out);
     }
 }
@@ -163,28 +147,17 @@ static void print_chapter(FILE *body, FILE *links, const struct report *report,
 static void print_opening(FILE *out, const struct report *report)
 {
     const json_t *document = report->document;
-    const char *title = field(document, "study.title") ? field_text(document, "study.title")
-                                                       : "collatzbench report";
-    const struct resource *style = resource_find("tools/program/present/report.css");
-    fputs(REPORT_SIGNATURE
-          "<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
-          "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n",
-          out);
-    print_element(out, "<title>", title, "</title>\n");
-    fprintf(out, "<style>\n%s</style>\n</head>\n<body>\n<header>\n", style ? style->text : "");
-    print_element(out, "<h1>", title, "</h1>\n");
-    print_element(out, "<p>", field_text(document, "study.question"), "</p>\n");
-    print_element(out, "<p><code>", field_text(document, "command"), "</code></p>\n");
+    g_autofree char *title = one_page_title(document, report->workloads);
+    html_begin(out, title, "report");
+    one_page_print(out, document, report->workloads, report->directory);
 
     struct page page = {out, TABLE_HTML};
-    fputs("</header>\n<div class=\"verdict\">\n", out);
-    section_verdicts(page, report->workloads);
-    fputs("</div>\n<div class=\"notes\">\n", out);
+    fputs("<div class=\"notes\">\n", out);
     section_notes(page, document, report->workloads);
     if (report->plot_failure)
         page_say(page, "Plots are missing: %s", report->plot_failure);
     fputs("</div>\n", out);
-    if (json_object_size(report->figures) == 0 && !report->plot_failure &&
+    if (!present_has_plots(report->directory) && !report->plot_failure &&
         report->workloads->len > 0)
         fputs(
             "<p class=\"aside\">No plots were drawn. With gnuplot installed, "
@@ -196,7 +169,7 @@ bool report_write(const json_t *document, const GPtrArray *workloads, const char
                   const char *plot_failure, struct failure *why)
 {
     g_autofree char *path = g_build_filename(directory, "report.html", NULL);
-    if (path_exists(path) && !output_is_signed(path, REPORT_SIGNATURE))
+    if (path_exists(path) && !output_is_signed(path, HTML_SIGNATURE))
         return output_refuse(path, why);
 
     json_auto_t *figures = json_object();
@@ -214,7 +187,7 @@ bool report_write(const json_t *document, const GPtrArray *workloads, const char
     for (size_t i = 0; i < G_N_ELEMENTS(chapters); i++)
         print_chapter(body.stream, page.stream, &report, &chapters[i]);
     g_autofree char *chapters_text = output_close(&body);
-    fprintf(page.stream, "</nav>\n%s</body>\n</html>\n", chapters_text);
+    fprintf(page.stream, "</nav>\n%s" HTML_ENDING, chapters_text);
     g_autofree char *html = output_close(&page);
     return file_replace(path, html, strlen(html), why);
 }

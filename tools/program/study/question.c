@@ -17,10 +17,12 @@ static json_t *keys_of(const char *option)
         if (text_same_name(option, targets[i][0]))
             return json_pack("[s]", targets[i][1]);
     json_t *keys = json_array();
+    json_auto_t *seen = json_object();
     for (const struct option_group *group = run_option_groups(); group->title; group++) {
         const struct setting *setting = setting_find(group->table, option);
-        if (setting && group->table != run_options_table)
-            json_array_append_new(keys, json_string(setting->key));
+        json_auto_t *key = setting ? json_string(setting->key) : NULL;
+        if (key && group->table != run_options_table && field_is_new(seen, key))
+            json_array_append(keys, key);
     }
     return keys;
 }

@@ -1,0 +1,135 @@
+/*
+ * The picture of summary.html: the cases best first, with those that are not safe below. It has few
+ * rows, so that it can be read on a part of a sheet.
+ */
+#include "tools/program/present/plots.h"
+
+#include "tools/program/present/format.h"
+#include "tools/program/present/selection.h"
+#include "tools/program/results/field.h"
+#include "tools/program/results/ranking.h"
+
+#include <math.h>
+#include <string.h>
+
+#define ROWS 12
+#define BARS_MIN 5 /* of a ranking that is cut short */
+#define NAME_CHARACTERS_MAX 48
+
+struct contest {
+    const struct cases *cases;
+    struct ranking *ranking;
+    char *heading;
+};
+
+static void clear_contest(void *data)
+{
+    struct contest *contest = data;
+    g_free(contest->ranking);
+    g_free(contest->heading);
+}
+
+static void add_contest(GArray *contests, const struct cases *cases, const struct metric *metric,
+                        const char *name)
+{
+    if (group_contenders(cases->headline, metric) < 2)
+        return;
+    const char *range = field_text(cases->headline->items->identity, "range");
+    g_autofree char *measure = format_metric(metric);
+    g_autofree char *with_unit = format_heading(measure, metric->unit);
+    g_autofree char *start = format_shortened(name, NAME_CHARACTERS_MAX, contests->len + 1);
+    bool tell_range = *range && !strstr(name, range);
+    struct contest contest = {cases, ranking_new(cases, cases->headline, metric),
+                              g_strdup_printf("%s%s%s%s%s, %s is better", start, *name ? ": " : "",
+                                              with_unit, tell_range ? " at " : "",
+                                              tell_range ? range : "",
+                                              metric->lower_is_better ? "lower" : "higher")};
+    for (size_t i = 0; i < contests->len; i++)
+        if (g_str_equal(g_array_index(contests, struct contest, i).heading, contest.heading)) {
+            clear_contest(&contest);
+            return;
+        }
+    g_array_append_val(contests, contest);
+}
+
+/* The first places get the bars, but up to a third are kept for the fastest of the unsafe. */
+static void add_bars(struct bars *bars, const struct contest *contest, size_t room)
+{
+    const struct ranking *ranking = contest->ranking;
+    size_t unsafe = MIN(ranking->count - ranking->safe, room - MIN(ranking->safe, room - room / 3));
+    size_t safe = MIN(ranking->safe, room - unsafe);
+    double most = 0;
+    for (size_t i = 0; i < safe + unsafe; i++)
+        most =
+            fmax(most, bars_reach(ranking->places[i < safe ? i : ranking->safe + i - safe].score));
+    bars_section(bars, contest->heading, most);
+    for (size_t i = 0; i < safe + unsafe; i++) {
+        const struct place *place = &ranking->places[i < safe ? i : ranking->safe + i - safe];
+        g_autofree char *name = format_shortened(place->item->series_label, NAME_CHARACTERS_MAX,
+                                                 (size_t)(place->item - contest->cases->items) + 1);
+        g_autofree char *text = g_strdup_printf(
+            "%s%s%s", format_quantity(place->score.value, ranking->metric->unit).text,
+            i < safe ? "" : ", ", i < safe ? "" : canvas_danger(place->item));
+        bars_colour(bars, i < safe ? COLOUR_BLUE : COLOUR_RED);
+        bars_bar(bars, name, place->score, text);
+    }
+}
+
+static size_t rows_needed(const GArray *contests, size_t count, size_t room)
+{
+    size_t rows = count;
+    for (size_t i = 0; i < count; i++)
+        rows += MIN(room, g_array_index(contests, struct contest, i).ranking->count);
+    return rows;
+}
+
+static void draw(struct canvas *canvas, const GArray *contests)
+{
+    size_t count = contests->len, room = ROWS;
+    while (count > 1 && rows_needed(contests, count, BARS_MIN) > ROWS)
+        count--;
+    while (rows_needed(contests, count, room) > ROWS)
+        room--;
+    size_t all = rows_needed(contests, contests->len, SIZE_MAX) - contests->len;
+    size_t shown = rows_needed(contests, count, room) - count;
+    g_autoptr(GString) note = g_string_new(
+        g_array_index(contests, struct contest, 0).cases->repeated ? "Medians, with 95% intervals"
+                                                                   : "One run each");
+    if (shown < all)
+        g_string_append_printf(note, "; %zu of %zu bars, and the report has the rest", shown, all);
+    struct bars *bars = bars_new(canvas->directory, RANKING_PLOT, "The cases in order");
+    bars_foot(bars, canvas->caveats);
+    bars_panel(bars, note->str);
+    for (size_t i = 0; i < count; i++)
+        add_bars(bars, &g_array_index(contests, struct contest, i), room);
+    struct failure why;
+    canvas_note(canvas, bars_draw(bars, &why), &why);
+}
+
+void plot_ranking(struct canvas *canvas, const json_t *document, const GPtrArray *workloads)
+{
+    g_autoptr(GPtrArray) selections =
+        g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    g_autoptr(GArray) contests = g_array_new(false, false, sizeof(struct contest));
+    g_array_set_clear_func(contests, clear_contest);
+    size_t index;
+    const json_t *question;
+    json_array_foreach (field(document, "study.questions"), index, question) {
+        GPtrArray *asked = selections_for(document, question);
+        g_ptr_array_add(selections, asked);
+        for (size_t i = 0; i < asked->len; i++) {
+            const struct selection *selection = asked->pdata[i];
+            add_contest(contests, selection->cases, &selection->metric, selection->name);
+        }
+    }
+    /* Each workload's main score comes before any workload's other ones. */
+    for (int main = 1, asked = contests->len > 0; !asked && main >= 0; main--)
+        for (size_t i = 0; i < workloads->len; i++) {
+            const struct cases *cases = workloads->pdata[i];
+            FOR_EACH_METRIC (metric, cases)
+                if (metric->ranks && (metric == cases_main_metric(cases)) == main)
+                    add_contest(contests, cases, metric, plots_title(cases));
+        }
+    if (contests->len > 0)
+        draw(canvas, contests);
+}
