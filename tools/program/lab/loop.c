@@ -124,7 +124,10 @@ bool loop_open(struct loop *loop, int image, uint32_t sector_bytes, const char *
 {
     if (!add_device(loop, why) || !open_node(loop, private_directory, why))
         return false;
-    struct loop_config config = {.fd = (uint32_t)image, .info.lo_flags = LO_FLAGS_AUTOCLEAR};
+    /* A later change stops the device for some 20 ms, so the likely settings are asked for now. */
+    struct loop_config config = {.fd = (uint32_t)image,
+                                 .block_size = sector_bytes ? sector_bytes : SMALL_SECTOR_BYTES,
+                                 .info.lo_flags = LO_FLAGS_AUTOCLEAR | LO_FLAGS_DIRECT_IO};
     if (ioctl(loop->descriptor, LOOP_CONFIGURE, &config) != 0)
         return failed_errno(why, "cannot attach an image to %s%s", loop->path,
                             errno == EINVAL || errno == ENOTTY ? " (it needs Linux 5.8)" : "");
