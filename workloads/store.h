@@ -84,6 +84,7 @@ struct store_config {
     uint32_t workers;                 /* The most handles attached at once. */
     uint64_t expected_bytes;          /* Keys plus values, roughly; 0 if unknown. A hint only. */
     uint64_t memory_bytes; /* The cap on the run, page cache included; 0 if none. A hint too. */
+    bool after_power_cut;  /* For store_reopen(): recover even a database that looks closed. */
 
     /* For store_needs() and store_check() alone; 0 if unknown. */
     uint64_t expected_commits;     /* Updates outside transactions, and transactions. */
@@ -251,6 +252,7 @@ struct store_engine {
     enum store_status (*sync)(struct store *store);
     enum store_status (*checkpoint)(struct store *store);
     enum store_status (*maintain)(struct store *store); /* Optional. */
+    enum store_status (*inspect)(struct store *store);  /* Optional. */
     enum store_status (*read_stats)(struct store *store, struct store_stats *stats);
 };
 
@@ -301,6 +303,10 @@ enum store_status store_checkpoint(struct store *store);
 /* Compacts the store as far as the engine can (its VACUUM); nothing where engine->maintain is
  * NULL. Some engines make the other handles wait meanwhile. */
 enum store_status store_maintain(struct store *store);
+
+/* Has the engine's own checker look for damage; nothing where engine->inspect is NULL. No other
+ * handle may be writing. */
+enum store_status store_inspect(struct store *store);
 
 static inline const char *store_error(const struct store *store)
 {

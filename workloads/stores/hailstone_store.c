@@ -169,6 +169,11 @@ static enum store_status hailstone_maintain(struct store *store)
     return check(store, hail_reorg(db_of(store), NULL));
 }
 
+static enum store_status hailstone_inspect(struct store *store)
+{
+    return check(store, hail_integ(db_of(store), NULL));
+}
+
 /* ---- Statistics. ---- */
 
 /* Leaves what the workers themselves waited. The engine gives the helper threads' part only for
@@ -371,5 +376,6 @@ const struct store_engine hailstone_engine = {
     .sync = hailstone_sync,
     .checkpoint = hailstone_checkpoint,
     .maintain = hailstone_maintain,
+    .inspect = hailstone_inspect,
     .read_stats = hailstone_read_stats,
 };

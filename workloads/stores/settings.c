@@ -142,3 +142,30 @@ struct store_settings store_default_settings(const char *engine)
         g_error("%s", why.text);
     return settings;
 }
+
+json_t *store_settings_save(const struct store_settings *settings)
+{
+    json_t *saved = json_object();
+    for (const struct setting *row = store_settings_table(); row->name; row++) {
+        g_autofree char *text =
+            setting_applies(row, settings) ? setting_format(row, settings) : NULL;
+        if (text)
+            json_set_text(saved, row->name, text);
+    }
+    return saved;
+}
+
+bool store_settings_load(json_t *saved, struct store_settings *settings, struct failure *why)
+{
+    const char *name;
+    json_t *value;
+    *settings = store_default_settings(engine_setting.preset);
+    json_object_foreach (saved, name, value) {
+        const struct setting *row = setting_find(store_settings_table(), name);
+        if (!row)
+            return failed(why, "no engine here has the option --%s", name);
+        if (!setting_parse(row, json_get_text(saved, name), settings, why))
+            return false;
+    }
+    return json_object_get(saved, engine_setting.name) || failed(why, "no engine is named");
+}

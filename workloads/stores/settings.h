@@ -9,6 +9,11 @@ const struct setting *store_settings_table(void);
 /* The defaults of every engine, with the one of this name chosen. */
 struct store_settings store_default_settings(const char *engine);
 
+/* The options that apply, each with its value as a user would type it. */
+json_t *store_settings_save(const struct store_settings *settings);
+/* Reads them back; any other option gets its default. `saved` must outlive the settings. */
+bool store_settings_load(json_t *saved, struct store_settings *settings, struct failure *why);
+
 /* The structure that the engine's own rows describe. */
 void *store_own_settings(const struct store_settings *settings, const struct store_engine *engine);
 

@@ -253,6 +253,21 @@ static enum store_status sqlite_maintain(struct store *store)
     return execute(store, "VACUUM", "vacuum") == STORE_OK ? sqlite_checkpoint(store) : STORE_FAILED;
 }
 
+static int note_damage(void *store, int columns, char **texts, char **names)
+{
+    (void)names;
+    if (columns == 1 && texts[0] && strcmp(texts[0], "ok") != 0)
+        store_fail(store, "integrity_check: %s", texts[0]);
+    return SQLITE_OK;
+}
+
+static enum store_status sqlite_inspect(struct store *store)
+{
+    const struct sqlite *sqlite = store->state;
+    int code = sqlite3_exec(sqlite->db, "PRAGMA integrity_check(1)", note_damage, store, NULL);
+    return store->error[0] == '\0' ? check(store, code, "check the database") : STORE_FAILED;
+}
+
 static enum store_status sqlite_read_stats(struct store *store, struct store_stats *stats)
 {
     const struct sqlite *sqlite = store->state;
@@ -424,5 +439,6 @@ const struct store_engine sqlite_engine = {
     .sync = batch_sync,
     .checkpoint = sqlite_checkpoint,
     .maintain = sqlite_maintain,
+    .inspect = sqlite_inspect,
     .read_stats = sqlite_read_stats,
 };

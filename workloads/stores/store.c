@@ -133,3 +133,9 @@ enum store_status store_maintain(struct store *store)
     enum store_status status = store_publish(store);
     return status == STORE_OK && store->engine->maintain ? store->engine->maintain(store) : status;
 }
+
+enum store_status store_inspect(struct store *store)
+{
+    enum store_status status = store_publish(store);
+    return status == STORE_OK && store->engine->inspect ? store->engine->inspect(store) : status;
+}

@@ -131,9 +131,12 @@ bool gtm_create_database(const struct store_config *config, struct failure *why)
 
 bool gtm_recover_database(const struct store_config *config, struct failure *why)
 {
-    if (run(config->directory, "mupip rundown -region DEFAULT", NULL, why))
+    bool has_before_images = config->settings.journal == STORE_JOURNAL_BEFORE;
+    /* After a power cut, the header on the disk need not say that the database was open. */
+    if (!(has_before_images && config->after_power_cut) &&
+        run(config->directory, "mupip rundown -region DEFAULT", NULL, why))
         return true;
-    if (config->settings.journal == STORE_JOURNAL_BEFORE)
+    if (has_before_images)
         return run(store_journal_directory(config),
                    "mupip journal -recover -backward " GTM_JOURNAL_NAME, NULL, why);
     struct failure ignored; /* The data cannot be trusted, but the shared memory must go. */

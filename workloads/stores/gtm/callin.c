@@ -17,7 +17,7 @@ static const char routine_text[] = {
 
 static const char *const entry_names[GTM_ENTRIES] = {
     [GTM_GET] = "get",   [GTM_PUT] = "put",     [GTM_SCAN] = "scan",   [GTM_COMMIT] = "commit",
-    [GTM_SYNC] = "sync", [GTM_EPOCH] = "epoch", [GTM_STATS] = "stats", [GTM_REORG] = "reorg",
+    [GTM_SYNC] = "sync", [GTM_EPOCH] = "epoch", [GTM_STATS] = "stats", [GTM_MUPIP] = "mupip",
 };
 
 /* The manual's gtm_string_t and ci_name_descriptor. */

@@ -20,7 +20,7 @@ enum gtm_entry {
     GTM_SYNC,
     GTM_EPOCH,
     GTM_STATS,
-    GTM_REORG,
+    GTM_MUPIP,
     GTM_ENTRIES,
 };
 

@@ -295,12 +295,23 @@ static enum store_status gtm_checkpoint(struct store *store)
     return call(store, GTM_EPOCH, nothing, nothing, &reply);
 }
 
-static enum store_status gtm_maintain(struct store *store)
+static enum store_status run_mupip(struct store *store, const char *command)
 {
     struct store_bytes status;
-    if (call(store, GTM_REORG, nothing, nothing, &status) != STORE_OK)
+    if (call(store, GTM_MUPIP, from_text(command), nothing, &status) != STORE_OK)
         return STORE_FAILED;
-    return same_bytes(status, from_text("0")) ? STORE_OK : store_fail(store, "MUPIP REORG failed");
+    return same_bytes(status, from_text("0")) ? STORE_OK
+                                              : store_fail(store, "MUPIP %s failed", command);
+}
+
+static enum store_status gtm_maintain(struct store *store)
+{
+    return run_mupip(store, "REORG");
+}
+
+static enum store_status gtm_inspect(struct store *store)
+{
+    return run_mupip(store, "INTEG -NOONLINE");
 }
 
 /* ---- Statistics: GT.M reports "DRD:17,DWT:4,...". ---- */
@@ -451,5 +462,6 @@ const struct store_engine gtm_engine = {
     .sync = gtm_sync,
     .checkpoint = gtm_checkpoint,
     .maintain = gtm_maintain,
+    .inspect = gtm_inspect,
     .read_stats = gtm_read_stats,
 };

@@ -47,6 +47,6 @@ stats(unused,unused2)	; Also opens the database, which GT.M does at the first re
 	if $data(^s)
 	quit $view("GVSTAT","DEFAULT")_",USED:"_($view("TOTALBLOCKS","DEFAULT")-$view("FREEBLOCKS","DEFAULT"))
 	;
-reorg(unused,unused2)	; Returns the exit status.
-	zsystem """$gtm_dist/mupip"" reorg -region DEFAULT >/dev/null 2>&1"
+mupip(command,unused)	; Runs a command of MUPIP on the database, and returns its exit status.
+	zsystem """$gtm_dist/mupip"" "_command_" -region DEFAULT >/dev/null 2>&1"
 	quit $zsystem
