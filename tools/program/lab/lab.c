@@ -1,35 +1,39 @@
-/* The lab leaves nothing behind, by construction rather than by care:
- *
- *   - Its mounts are in a mount namespace of its own, which ends with its last process. The images
- *     and their attachments to loop devices end with the mounts (image.c).
- *   - What remains after a kill is an idle loop device, perhaps with a throttle rule. A guardian
- *     removes it; if the guardian was killed too, the next lab does (loop.c). */
+/* Plans the images, makes them inside the enclosure (enclosure.h), runs on them and removes them.
+ */
 #include "tools/program/lab/lab.h"
 
 #include "tools/program/cli/interrupt.h"
+#include "tools/program/lab/cutter.h"
+#include "tools/program/lab/enclosure.h"
 #include "tools/program/lab/layout.h"
 #include "tools/program/machine/filesystem.h"
-#include "tools/program/machine/kernel.h"
 #include "tools/program/run/options.h"
-#include "workloads/support/file.h"
 
-#include <sched.h>
 #include <stdio.h>
-#include <sys/mount.h>
-#include <unistd.h>
-
-#define PRIVATE_DIRECTORY STATE_DIRECTORY "/lab"
 
 struct lab {
     struct layout layout;
     struct run_options given; /* the user's options for the run */
+    struct cut_conditions cuts;
     json_t *extra;
+    lab_body *body;
+    void *context;
 };
+
+static bool parse_cuts(const struct lab_options *options, struct cut_conditions *cuts,
+                       struct failure *why)
+{
+    static const struct setting count = {COUNT_SETTING("power-cuts", struct cut_conditions, cuts),
+                                         .max = 1e6};
+    return (!options->power_cuts || setting_parse(&count, options->power_cuts, cuts, why)) &&
+           (!options->write_cache || write_cache_parse(options->write_cache, &cuts->cache, why));
+}
 
 bool lab_check(const struct lab_options *options, struct failure *why)
 {
     struct layout layout;
-    bool valid = layout_parse(options, &layout, why);
+    bool valid = layout_parse(options, &layout, why) &&
+                 parse_cuts(options, &(struct cut_conditions){0}, why);
     layout_free(&layout);
     return valid;
 }
@@ -46,34 +50,6 @@ static bool check_run_options(const struct lab_options *options, const struct ru
     if (run_options_include(given, "journal-fs") && *options->journal_mkfs)
         return failed(why, "give either --journal-fs or --journal-mkfs");
     return true;
-}
-
-static bool remove_abandoned(const void *unused)
-{
-    (void)unused;
-    return loop_remove_abandoned();
-}
-
-static bool check_root(struct failure *why)
-{
-    return geteuid() == 0 ||
-           failed(why, "the lab needs root, to attach and mount its images. Run it with sudo, or "
-                       "measure directories that exist with --fs DIR");
-}
-
-static bool leave_shared_namespace(struct failure *why)
-{
-    return unshare(CLONE_NEWNS) == 0 ||
-           failed_errno(why, "the lab needs the right to mount (in a container, --privileged)");
-}
-
-/* As slaves, our copies of the machine's mounts still follow it when it unmounts something. */
-static bool enter_private_namespace(struct failure *why)
-{
-    return leave_shared_namespace(why) && directory_create(PRIVATE_DIRECTORY, why) &&
-           ((mount(NULL, "/", NULL, MS_REC | MS_SLAVE, NULL) == 0 &&
-             mount("collatzbench", PRIVATE_DIRECTORY, "tmpfs", 0, "mode=755,size=1m") == 0) ||
-            failed_errno(why, "cannot mount a private directory on " PRIVATE_DIRECTORY));
 }
 
 static void note_skipped(struct lab *lab, const struct image *image, const struct failure *reason)
@@ -189,8 +165,13 @@ static bool check_machine(const struct lab *lab, struct failure *why)
 static int run_on_images(const struct lab *lab)
 {
     g_auto(GStrv) arguments = arguments_with_targets(lab);
-    struct run_request request = {.arguments = (const char *const *)arguments, .extra = lab->extra};
-    return run_execute(&request, NULL);
+    struct examiner cutter = cutter_new(&lab->cuts);
+    struct run_request request = {.arguments = (const char *const *)arguments,
+                                  .extra = lab->extra,
+                                  .examiner = lab->cuts.cuts ? &cutter : NULL};
+    int code = lab->body(&request, lab->context);
+    cutter_free(&cutter);
+    return code;
 }
 
 static bool check_rights(const struct layout *layout, struct failure *why)
@@ -198,7 +179,7 @@ static bool check_rights(const struct layout *layout, struct failure *why)
     bool throttled = false;
     for (size_t i = 0; i < layout->count; i++)
         throttled |= throttle_limits(&layout->images[i].recipe.throttle);
-    return check_root(why) && leave_shared_namespace(why) && loop_is_possible(why) &&
+    return enclosure_is_possible(why) && loop_is_possible(why) &&
            (!throttled || throttle_is_possible(why));
 }
 
@@ -219,15 +200,18 @@ static int run_dry(struct lab *lab)
     }
     if (!layout_check_site(&lab->layout, &why))
         return command_error(EXIT_USAGE, "%s", why.text);
+    if (lab->cuts.cuts)
+        fprintf(stderr, "Would cut the power %s times for each case, with a %s write cache\n",
+                format_count(lab->cuts.cuts).text, write_cache_names[lab->cuts.cache]);
     return run_on_images(lab);
 }
 
 static int make_and_run(struct lab *lab)
 {
     struct failure why;
-    lab->layout.site.private_directory = PRIVATE_DIRECTORY;
-    if (!check_machine(lab, &why) || !enter_private_namespace(&why) ||
-        !skip_impossible(lab, &why) || !layout_check_site(&lab->layout, &why))
+    lab->layout.site.private_directory = ENCLOSURE_DIRECTORY;
+    if (!check_machine(lab, &why) || !skip_impossible(lab, &why) ||
+        !layout_check_site(&lab->layout, &why))
         return command_error(EXIT_USAGE, "%s", why.text);
     if (create_images(lab, &why))
         return run_on_images(lab);
@@ -236,22 +220,37 @@ static int make_and_run(struct lab *lab)
     return command_error(EXIT_FAILED, "%s", why.text);
 }
 
-/* The guardian starts outside the namespace, or it would keep the mounts alive. */
-static int run_guarded(struct lab *lab)
+static int run_enclosed(struct lab *lab)
 {
     struct failure why;
-    if (!check_root(&why))
-        return command_error(EXIT_USAGE, "%s", why.text);
-    struct guardian guardian;
     interrupt_catch();
-    loop_remove_abandoned();
-    if (!guardian_start(&guardian, remove_abandoned, NULL, &why))
-        return command_error(EXIT_FAILED, "%s", why.text);
-    int code = make_and_run(lab);
-    if (!remove_images(&lab->layout))
-        return code == EXIT_OK ? EXIT_FAILED : code;
-    guardian_dismiss(&guardian);
+    int code =
+        enclosure_enter(&why) ? make_and_run(lab) : command_error(EXIT_USAGE, "%s", why.text);
+    if (!remove_images(&lab->layout) && code == EXIT_OK)
+        code = EXIT_FAILED;
+    enclosure_leave();
     return code;
+}
+
+static bool plan_cuts(const struct lab_options *options, const struct run_needs *needs,
+                      struct lab *lab, struct failure *why)
+{
+    const struct image_site *site = &lab->layout.site;
+    lab->cuts = (struct cut_conditions){
+        .sector_bytes = site->sector_bytes, .seed = lab->given.seed, .directory = site->directory};
+    if (!parse_cuts(options, &lab->cuts, why))
+        return false;
+    if (lab->cuts.cuts == 0)
+        return !options->write_cache ||
+               failed(why, "--write-cache says what a power cut does, so it needs --power-cuts N");
+    if (needs->storeless)
+        return failed(why, "--power-cuts tests an --engine, and --workload %s uses none",
+                      needs->storeless);
+    for (char **journal = lab->given.journal_fs; *journal; journal++)
+        if (!text_same_name(*journal, JOURNAL_BESIDE))
+            return failed(why, "--power-cuts cuts only the lab's own disks; for the journal, give "
+                               "--journal-mkfs in place of --journal-fs");
+    return disk_is_possible(why) || failed_while(why, "--power-cuts");
 }
 
 /* Free the lab after a failure too. */
@@ -263,7 +262,8 @@ static bool plan(const struct lab_options *options, GStrv run_arguments, struct 
         !check_run_options(options, &lab->given, why) || !layout_parse(options, &lab->layout, why))
         return false;
     g_auto(GStrv) arguments = arguments_with_targets(lab);
-    if (!run_check((const char *const *)arguments, &needs, why))
+    if (!run_check((const char *const *)arguments, &needs, why) ||
+        !plan_cuts(options, &needs, lab, why))
         return false;
     layout_fit(&lab->layout, &needs);
     for (size_t i = 0; i < lab->layout.count; i++)
@@ -287,15 +287,28 @@ bool lab_check_run(const struct lab_options *options, GStrv run_arguments, struc
     return valid;
 }
 
-int lab_run(const struct lab_options *options, GStrv run_arguments, const json_t *extra)
+int lab_host(const struct lab_options *options, GStrv run_arguments, const json_t *extra,
+             lab_body *body, void *context)
 {
-    struct lab lab = {.extra = extra ? json_deep_copy(extra) : json_object()};
+    struct lab lab = {
+        .extra = extra ? json_deep_copy(extra) : json_object(), .body = body, .context = context};
     struct failure why;
     int code;
     if (plan(options, run_arguments, &lab, &why))
-        code = lab.given.dry_run ? run_dry(&lab) : run_guarded(&lab);
+        code = lab.given.dry_run ? run_dry(&lab) : run_enclosed(&lab);
     else
         code = command_error(EXIT_USAGE, "%s", why.text);
     lab_free(&lab);
     return code;
+}
+
+static int run_once(const struct run_request *request, void *unused)
+{
+    (void)unused;
+    return run_execute(request, NULL);
+}
+
+int lab_run(const struct lab_options *options, GStrv run_arguments, const json_t *extra)
+{
+    return lab_host(options, run_arguments, extra, run_once, NULL);
 }

@@ -2,7 +2,7 @@
 #ifndef TOOLS_LAB_LAB_H
 #define TOOLS_LAB_LAB_H
 
-#include "tools/program/cli/command.h"
+#include "tools/program/run/run.h"
 
 extern const struct command lab_command;
 
@@ -13,6 +13,8 @@ struct lab_options {
     const char *throttle;
     const char *disk;
     const char *prefill;
+    const char *power_cuts;
+    const char *write_cache;
     const char *image_directory;
     uint64_t image_bytes;
     uint64_t sector_bytes;
@@ -22,7 +24,7 @@ struct lab_options {
 
 /* Rows for the option table of a command whose structure starts with a `struct lab_options`. */
 /* clang-format off */
-#define LAB_SETTINGS                                                                               \
+#define LAB_IMAGE_SETTINGS                                                                         \
     {TEXTS_SETTING("mkfs", struct lab_options, mkfs), .value_name = "LIST",                        \
      .preset_help = LAB_FILESYSTEMS,                                                               \
      .help = "Filesystems to make, each as TYPE[:OPTION+OPTION][@THROTTLE][@disk=MODEL]; an "      \
@@ -45,6 +47,16 @@ struct lab_options {
      .preset_help = "enough for the largest case", .help = "Size of each image"},                  \
     {SIZE_SETTING("sector-size", struct lab_options, sector_bytes), .min = 512, .max = 4096,       \
      .preset_help = "that of the disk", .help = "Sector size of the loop devices"}
+
+#define LAB_SETTINGS                                                                               \
+    LAB_IMAGE_SETTINGS,                                                                            \
+    {TEXT_SETTING("power-cuts", struct lab_options, power_cuts), .value_name = "N",                \
+     .preset_help = "0",                                                                           \
+     .help = "Cut the power this many times under each case, and check what survives"},            \
+    {TEXT_SETTING("write-cache", struct lab_options, write_cache), .value_name = "KIND",           \
+     .preset_help = "volatile",                                                                    \
+     .help = "What a cut does to the disk's cache: a volatile one loses what was not flushed, a "  \
+             "protected one nothing, and a lying one ignores flushes"}
 /* clang-format on */
 
 /* Adds the options that were given, as on a command line: "--mkfs=xfs". */
@@ -57,5 +69,10 @@ bool lab_check_run(const struct lab_options *options, GStrv run_arguments, struc
 /* Makes the filesystems, runs on them and removes them. `run_arguments` are as in an invocation;
  * `extra` is optional, for the top of results.json. Prints its own errors; returns an exit code. */
 int lab_run(const struct lab_options *options, GStrv run_arguments, const json_t *extra);
+
+/* The same, but `body` does the running. Its request names the images as targets. */
+typedef int lab_body(const struct run_request *request, void *context);
+int lab_host(const struct lab_options *options, GStrv run_arguments, const json_t *extra,
+             lab_body *body, void *context);
 
 #endif
