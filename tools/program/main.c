@@ -10,21 +10,13 @@
 #include <string.h>
 #include <unistd.h>
 
-extern const struct command run_command, lab_command, plug_command, study_command, plot_command,
-    report_command, compare_command, lesson_command, db_command, package_command;
+extern const struct command run_command, advise_command, lab_command, plug_command, study_command,
+    plot_command, report_command, compare_command, lesson_command, db_command, package_command;
 
 static const struct command *const commands[] = {
-    &run_command,
-    &lab_command,
-    &plug_command,
-    &study_command,
-    &plot_command,
-    &report_command,
-    &compare_command,
-    &lesson_command,
-    &db_command,
-    &package_command,
-    NULL,
+    &run_command,    &advise_command, &lab_command,     &plug_command,
+    &study_command,  &plot_command,   &report_command,  &compare_command,
+    &lesson_command, &db_command,     &package_command, NULL,
 };
 
 static const struct command program_command = {

@@ -52,7 +52,8 @@ static bool append_rows(struct worker *worker, struct failure *why)
     do {
         struct row row = make_row(worker->index, sequence++);
         uint64_t start_ns = clock_now_ns();
-        if (!store_succeeded(store, store_transact(store, STORE_AS_CONFIGURED, put_row, &row), why) ||
+        if (!store_succeeded(store, store_transact(store, STORE_AS_CONFIGURED, put_row, &row),
+                             why) ||
             !store_succeeded(store, store_publish(store), why))
             return false;
         histogram_record(&worker->latencies[0], clock_now_ns() - start_ns);
@@ -108,7 +109,8 @@ static bool commit_verify(struct trial *trial, json_t *result, struct failure *w
     (void)result;
     struct store *store = trial->store;
     struct expected next = {.trial = trial};
-    if (!store_succeeded(store, store_scan(store, (struct store_bytes){"", 0}, check_row, &next), why))
+    if (!store_succeeded(store, store_scan(store, (struct store_bytes){"", 0}, check_row, &next),
+                         why))
         return false;
     if (next.wrong || next.client < trial->workers)
         return failed(why, "the rows differ from those committed, at row %" PRIu64 " of client %u",

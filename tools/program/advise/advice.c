@@ -42,7 +42,8 @@ struct effect {
     GString *text;
 };
 
-static struct effect effect_new(enum test test, const char *factor, const char *from, const char *to)
+static struct effect effect_new(enum test test, const char *factor, const char *from,
+                                const char *to)
 {
     struct effect effect = {json_pack("{sssssoso}", "test", test_keys[test], "factor", factor,
                                       "from", json_text(from), "to", json_text(to)),
@@ -70,7 +71,8 @@ static char *key_of(const char *option)
 }
 
 /* The entry's own ratio and verdict are those on the chosen target. */
-static void add_level(struct advisor *advisor, enum test test, size_t which, size_t level, size_t chosen)
+static void add_level(struct advisor *advisor, enum test test, size_t which, size_t level,
+                      size_t chosen)
 {
     const struct race *race = &advisor->races[test];
     const struct factor *factor = &race->factors[which];
@@ -100,7 +102,8 @@ static void add_rival(struct advisor *advisor, enum test test, size_t other, siz
     struct verdict verdict = advisor->races[test].runners[other].against[chosen];
     if (isnan(verdict.ratio.value) || advisor->candidates[other].rejection)
         return;
-    struct effect effect = effect_new(test, "fs", name_of(advisor, chosen), name_of(advisor, other));
+    struct effect effect =
+        effect_new(test, "fs", name_of(advisor, chosen), name_of(advisor, other));
     describe_verdict(effect.entry, verdict);
     g_string_printf(effect.text, "%s against %s, at %s: %s", name_of(advisor, other),
                     name_of(advisor, chosen), test_names[test], format_effect(verdict).text);
@@ -130,7 +133,8 @@ static void note_unsettled(struct advisor *advisor, enum test test, size_t chose
             note_open(subjects, &more, runner->against[other], name_of(advisor, other));
     for (size_t i = 0; i < race->factor_count; i++) {
         g_autofree char *key = key_of(race->factors[i].name);
-        for (size_t level = 1; !race_best_level(race, chosen, i) && level < race->factors[i].level_count; level++)
+        for (size_t level = 1;
+             !race_best_level(race, chosen, i) && level < race->factors[i].level_count; level++)
             note_open(subjects, &more, runner->levels[i][level], key);
     }
     if (!subjects->len)
@@ -140,9 +144,9 @@ static void note_unsettled(struct advisor *advisor, enum test test, size_t chose
         advisor_note(advisor, "unsettled", "Not settled at %s: %s. That test would need %s more.",
                      test_names[test], subjects->str, forecast_format(more_s).text);
     else
-        advisor_note(advisor, "unsettled", "Not settled at %s: %s. %s", test_names[test],
-                     subjects->str,
-                     isnan(more) ? "It needs a larger --budget." : "No sensible --budget would do.");
+        advisor_note(
+            advisor, "unsettled", "Not settled at %s: %s. %s", test_names[test], subjects->str,
+            isnan(more) ? "It needs a larger --budget." : "No sensible --budget would do.");
 }
 
 static void add_effects(struct advisor *advisor, enum test test, size_t chosen)
@@ -223,8 +227,10 @@ static void add_dissent(struct advisor *advisor, size_t chosen)
         if (advisor->candidates[other].rejection)
             continue;
         if (advisor->races[TEST_MEMORY].runners[other].against[chosen].kind == VERDICT_FASTER)
-            advisor_note(advisor, "reasons", "Commits decided. Where the database is far larger than "
-                         "memory and commits are few, %s is the faster.", name_of(advisor, other));
+            advisor_note(advisor, "reasons",
+                         "Commits decided. Where the database is far larger than "
+                         "memory and commits are few, %s is the faster.",
+                         name_of(advisor, other));
         struct verdict witness = advisor->races[TEST_POSTGRES].runners[other].against[chosen];
         asked += witness.ratio.value > 0;
         agreeing += witness.kind == VERDICT_SLOWER || witness.kind == VERDICT_EQUAL;
@@ -232,11 +238,15 @@ static void add_dissent(struct advisor *advisor, size_t chosen)
     }
     if (!asked)
         return;
-    json_set_text(advisor->advice, "confirmed", dissenting ? "no" : agreeing == asked ? "yes" : "unsettled");
+    json_set_text(advisor->advice, "confirmed",
+                  dissenting          ? "no"
+                  : agreeing == asked ? "yes"
+                                      : "unsettled");
     advisor_note(advisor, "reasons", "PostgreSQL %s.",
-                 dissenting          ? "disagrees: pgbench was clearly faster on another target"
-                 : agreeing == asked ? "agrees: pgbench was faster on no other target"
-                                     : "neither confirms nor contradicts the choice: its runs were too few");
+                 dissenting ? "disagrees: pgbench was clearly faster on another target"
+                 : agreeing == asked
+                     ? "agrees: pgbench was faster on no other target"
+                     : "neither confirms nor contradicts the choice: its runs were too few");
 }
 
 static void add_word(GString *line, const char *option, const char *value)
@@ -259,7 +269,8 @@ static void add_targets(const struct advisor *advisor, bool needs_direct_io, GSt
         g_autofree char *recipe = recipe_of(target_name(target));
         if (advisor->candidates[i].rejection || (needs_direct_io && !target->filesystem.direct_io))
             continue;
-        add_word(line, *advisor->lab_words ? "mkfs" : "fs", *advisor->lab_words ? recipe : target->path);
+        add_word(line, *advisor->lab_words ? "mkfs" : "fs",
+                 *advisor->lab_words ? recipe : target->path);
         if (target->label && !*advisor->lab_words)
             add_word(line, "fs-label", target->label);
     }
@@ -311,9 +322,10 @@ void advice_write(struct advisor *advisor)
     reasons_add(advisor, chosen);
     add_dissent(advisor, chosen);
     const char *cuts = advisor->candidates[chosen].cuts;
-    advisor_note(advisor, "reasons", "%s",
-                 cuts ? cuts
-                      : "Nothing speaks against its safety, but the power was not cut: that needs root.");
+    advisor_note(
+        advisor, "reasons", "%s",
+        cuts ? cuts
+             : "Nothing speaks against its safety, but the power was not cut: that needs root.");
     for (enum test test = 0; test < TESTS; test++)
         if (advisor->races[test].rounds)
             add_effects(advisor, test, chosen);

@@ -16,7 +16,7 @@
 #define LONGEST_SYNCS_S 10.0
 #define CUTS_SHARE 0.1
 #define LONGEST_CUTS_S 60.0
-#define COMMITS_SHARE 0.55  /* of the time for racing with hailstone */
+#define COMMITS_SHARE 0.55 /* of the time for racing with hailstone */
 #define POSTGRES_SHARE 0.4 /* of all the time for racing */
 #define PLOTS_S 3.0
 
@@ -75,7 +75,8 @@ static void list_candidates(struct advisor *advisor)
     const struct plan *plan = advisor->base->plan;
     advisor->count = g_strv_length(plan->options->fs);
     for (size_t i = 0; i < advisor->count; i++)
-        advisor->candidates[i] = (struct candidate){&plan->targets[i], .rejection = risk_of(&plan->targets[i])};
+        advisor->candidates[i] =
+            (struct candidate){&plan->targets[i], .rejection = risk_of(&plan->targets[i])};
 
     struct factor *journals = &advisor->journals;
     *journals = (struct factor){FACTOR_JOURNAL, {JOURNAL_BESIDE}, 1};
@@ -83,11 +84,12 @@ static void list_candidates(struct advisor *advisor)
         const struct target *journal = &plan->journals[i];
         if (!journal->path)
             continue;
-        g_autofree char *risk = risk_of(journal), *name = advisor_journal_name(advisor, journal->path);
+        g_autofree char *risk = risk_of(journal),
+                        *name = advisor_journal_name(advisor, journal->path);
         if (risk)
             json_array_append_new(json_child_array(advisor->advice, "rejected"),
-                                  json_pack("{soss}", "label", json_sprintf("a journal on %s", name),
-                                            "reason", risk));
+                                  json_pack("{soss}", "label",
+                                            json_sprintf("a journal on %s", name), "reason", risk));
         else
             journals->levels[journals->level_count++] = journal->path;
     }
@@ -179,7 +181,9 @@ enum exit_code advisor_conduct(void *context, const struct sweep *base)
         return command_error(EXIT_USAGE, "advise does not work under MPI");
     advisor->base = base;
     advisor->advice = json_object();
-    advisor->page = (struct page){!options->json ? stdout : options->quiet ? NULL : stderr,
+    advisor->page = (struct page){!options->json   ? stdout
+                                  : options->quiet ? NULL
+                                                   : stderr,
                                   TABLE_TEXT};
     json_object_del(base->document, "advice"); /* until there is some */
     list_candidates(advisor);

@@ -48,7 +48,8 @@ json_t *choice_settings(const struct advisor *advisor, size_t target)
                               (race_best_level(commits, target, i) ||
                                commits->runners[target].levels[i][level].kind == VERDICT_SLOWER);
             if (!is_decided)
-                json_object_set_new(settings, factor->name, json_string_nocheck(factor->levels[level]));
+                json_object_set_new(settings, factor->name,
+                                    json_string_nocheck(factor->levels[level]));
         }
     }
     return settings;

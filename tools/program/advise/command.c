@@ -71,7 +71,9 @@ static bool check_targets(const struct run_options *given, struct failure *why)
                       TARGETS_MAX, LEVELS_MAX - 1);
     for (char **path = given->fs; *path && !*given->fs_labels; path++)
         if (strv_has(path + 1, *path))
-            return failed(why, "--fs %s is given twice; to compare it with itself, give each an --fs-label", *path);
+            return failed(
+                why, "--fs %s is given twice; to compare it with itself, give each an --fs-label",
+                *path);
     for (char **path = given->journal_fs; *path; path++)
         if (strv_has(path + 1, *path))
             return failed(why, "--journal-fs %s is given twice", *path);
@@ -90,15 +92,16 @@ static int advise_on(const struct run_request *request, void *advisor)
 
     struct run_options given;
     struct failure why;
-    bool valid = run_options_parse((const char *const *)words, &given, &why) && check_targets(&given, &why);
+    bool valid =
+        run_options_parse((const char *const *)words, &given, &why) && check_targets(&given, &why);
     bool json = given.json;
     run_options_free(&given);
     if (!valid)
         return command_error(EXIT_USAGE, "%s", why.text);
-    return run_execute(&(struct run_request){(const char *const *)words, request->extra,
-                                             .no_tables = !json,
-                                             .conductor = &(struct conductor){advisor_conduct, advisor}},
-                       NULL);
+    return run_execute(
+        &(struct run_request){(const char *const *)words, request->extra, .no_tables = !json,
+                              .conductor = &(struct conductor){advisor_conduct, advisor}},
+        NULL);
 }
 
 static int advise_main(const struct invocation *invocation)
@@ -113,7 +116,8 @@ static int advise_main(const struct invocation *invocation)
     }
     struct run_needs needs;
     struct failure why;
-    if (options->confirm && !run_check((const char *const[]){"--workload=pgbench", NULL}, &needs, &why))
+    if (options->confirm &&
+        !run_check((const char *const[]){"--workload=pgbench", NULL}, &needs, &why))
         return command_error(EXIT_USAGE, "--confirm: %s", why.text);
 
     g_autofree struct advisor *advisor = g_new0(struct advisor, 1);
@@ -123,7 +127,8 @@ static int advise_main(const struct invocation *invocation)
     advisor->start_ns = clock_now_ns();
     json_auto_t *extra = json_pack("{s{}}", "advice"); /* by this --resume knows it */
     if (!*lab_words)
-        return advise_on(&(struct run_request){(const char *const *)words, .extra = extra}, advisor);
+        return advise_on(&(struct run_request){(const char *const *)words, .extra = extra},
+                         advisor);
     strv_add(&words, IMAGE_SIZING);
     return lab_host(&options->lab, words, extra, advise_on, advisor);
 }

@@ -57,7 +57,8 @@ json_t *heat_probe(const struct advisor *advisor, struct heat *heat)
     json_auto_t *document = results_new();
     struct logbook nowhere = {.saved = advisor->base->logbook->saved};
     heat->plan.cases[0].guessed_s = 1;
-    sweep_run(&(struct sweep){&heat->plan, &nowhere, advisor->base->ranks, document, .quiet = true});
+    sweep_run(
+        &(struct sweep){&heat->plan, &nowhere, advisor->base->ranks, document, .quiet = true});
     return json_incref(json_array_get(json_object_get(document, "runs"), 0));
 }
 
@@ -78,7 +79,8 @@ bool heat_plan_race(struct advisor *advisor, struct heat *heat, enum test test, 
 {
     struct race *race = &advisor->races[test];
     heat_add(heat, "--repeat=auto");
-    for (const struct factor *each = race->factors; each < race->factors + race->factor_count; each++)
+    for (const struct factor *each = race->factors; each < race->factors + race->factor_count;
+         each++)
         for (size_t level = 0; level < each->level_count; level++)
             heat_add(heat, "--%s=%s", each->name, each->levels[level]);
     if (!build(heat, why))

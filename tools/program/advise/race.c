@@ -231,7 +231,8 @@ static struct verdict compare_targets(const struct judge *judge, size_t ours, si
 {
     bool alike = true;
     for (size_t combination = 0; combination < judge->race->combinations; combination++)
-        alike &= is_live(judge->race, ours, combination) == is_live(judge->race, theirs, combination);
+        alike &=
+            is_live(judge->race, ours, combination) == is_live(judge->race, theirs, combination);
     if (alike)
         return like_for_like(judge, ours, theirs);
 
@@ -240,14 +241,16 @@ static struct verdict compare_targets(const struct judge *judge, size_t ours, si
     struct verdict best = verdict_on(judge, contrasts, judge->of_targets);
     if (best.kind != VERDICT_FASTER && best.kind != VERDICT_SLOWER)
         return best;
-    struct verdict same = best.kind == VERDICT_FASTER ? like_for_like(judge, ours, theirs)
-                                                      : inverted(like_for_like(judge, theirs, ours));
+    struct verdict same = best.kind == VERDICT_FASTER
+                              ? like_for_like(judge, ours, theirs)
+                              : inverted(like_for_like(judge, theirs, ours));
     if (same.kind == best.kind || isnan(same.ratio.value))
         return best;
     return same.kind == VERDICT_EQUAL ? same : (struct verdict){VERDICT_UNSETTLED, same.ratio, NAN};
 }
 
-/* Even twins differ a little, by where they lie on their disk. Less than the margin wins nothing. */
+/* Even twins differ a little, by where they lie on their disk. Less than the margin wins nothing.
+ */
 static struct verdict beyond_margin(struct verdict verdict)
 {
     double limit = log1p(VERDICT_MARGIN);
@@ -263,7 +266,8 @@ static void judge_targets(const struct judge *judge)
     struct runner *runners = judge->race->runners;
     size_t count = judge->race->runner_count;
     for (size_t ours = 0; ours < count; ours++) {
-        for (size_t theirs = 0; runners[ours].standing == STANDING_RIVAL && theirs < count; theirs++) {
+        for (size_t theirs = 0; runners[ours].standing == STANDING_RIVAL && theirs < count;
+             theirs++) {
             struct verdict verdict;
             if (runners[theirs].standing == STANDING_RIVAL && theirs > ours)
                 verdict = compare_targets(judge, ours, theirs);
@@ -298,8 +302,9 @@ static void rule_out_troubled(const struct judge *judge, size_t target)
     struct runner *runner = &judge->race->runners[target];
     for (size_t combination = 0; combination < judge->race->combinations; combination++) {
         int *place = case_at(judge->race, target, combination);
-        g_autofree char *trouble =
-            *place != NO_CASE && judge->results[*place] ? trouble_with(judge->results[*place]) : NULL;
+        g_autofree char *trouble = *place != NO_CASE && judge->results[*place]
+                                       ? trouble_with(judge->results[*place])
+                                       : NULL;
         if (trouble && combination == 0 && !runner->trouble) {
             runner->trouble = g_steal_pointer(&trouble);
             runner->standing = STANDING_ONLOOKER;
@@ -358,8 +363,8 @@ bool race_wants(const struct race *race, bool *wanted)
 {
     bool onlookers = false, any = false;
     for (size_t target = 0; target < race->runner_count; target++)
-        onlookers |= race->runners[target].standing == STANDING_ONLOOKER &&
-                     race->rounds < ONLOOKER_ROUNDS;
+        onlookers |=
+            race->runners[target].standing == STANDING_ONLOOKER && race->rounds < ONLOOKER_ROUNDS;
     for (size_t target = 0; target < race->runner_count; target++) {
         enum standing standing = race->runners[target].standing;
         for (size_t combination = 0; combination < race->combinations; combination++) {

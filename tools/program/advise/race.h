@@ -1,8 +1,8 @@
 /* A race finds the best target, and the best settings on it, for one workload.
  *
- *   A factor       is a setting that is tried at several *levels*, of which the first is its default.
- *   A combination  is one level of every factor. Each target runs each combination: those are the
- *                  cases of the plan.
+ *   A factor       is a setting that is tried at several *levels*, of which the first is its
+ * default. A combination  is one level of every factor. Each target runs each combination: those
+ * are the cases of the plan.
  *
  * After each round the race asks whether a level beats its default on a target, and whether one
  * target beats another. It sets like against like, and averages over the combinations still in the

@@ -80,8 +80,9 @@ static void explain(struct advisor *advisor, enum test test, size_t chosen)
 
     double waited_s = storage_s(advisor, test, chosen);
     double cpu_s = total(advisor, test, chosen, "time_split_s.cpu");
-    double share = waited_s / (waited_s + cpu_s + total(advisor, test, chosen, "time_split_s.lock") +
-                               total(advisor, test, chosen, "time_split_s.other"));
+    double share =
+        waited_s / (waited_s + cpu_s + total(advisor, test, chosen, "time_split_s.lock") +
+                    total(advisor, test, chosen, "time_split_s.other"));
     bool was_cached = test == TEST_MEMORY && total(advisor, test, chosen, "system.own_read_bytes") <
                                                  total(advisor, test, chosen, "database_bytes") / 2;
     bool bound = waited_s > cpu_s && !was_cached;

@@ -26,7 +26,8 @@ static void measure(struct subject *subjects, size_t count, double seconds)
     double each_s = seconds / (double)(PASSES * SYNC_METHODS * count);
     for (int pass = 0; pass < PASSES && clock_seconds_since(start_ns) < seconds; pass++) {
         for (size_t method = 0; method < SYNC_METHODS; method++) {
-            for (struct subject *one = subjects; one < subjects + count && !interrupt_count(); one++) {
+            for (struct subject *one = subjects; one < subjects + count && !interrupt_count();
+                 one++) {
                 const struct filesystem *filesystem = &one->target->filesystem;
                 struct failure why;
                 if (((sync_methods[method].open_flags & O_DIRECT) && !filesystem->direct_io) ||
@@ -100,7 +101,8 @@ void syncs_survey(struct advisor *advisor, double seconds)
         subjects[count].target = candidate->target;
         subjects[count].name = g_strdup(target_name(candidate->target));
     }
-    for (const struct target *each = plan->journals; each < plan->journals + journal_count; each++) {
+    for (const struct target *each = plan->journals; each < plan->journals + journal_count;
+         each++) {
         if (!each->path)
             continue;
         g_autofree char *name = advisor_journal_name(advisor, each->path);

@@ -1,4 +1,5 @@
-/* The three tests: what each runs, which settings it tries, and how it fits its work to its time. */
+/* The three tests: what each runs, which settings it tries, and how it fits its work to its time.
+ */
 #include "tools/program/advise/heat.h"
 
 #include "tools/program/cli/interrupt.h"
@@ -30,10 +31,8 @@ static const struct {
     enum test test;
     const char *name, *one, *other;
 } tried[] = {
-    {TEST_COMMITS, "sync-io", "off", "on"},
-    {TEST_COMMITS, "full-block-writes", "off", "on"},
-    {TEST_MEMORY, "async-io", "off", "on"},
-    {TEST_MEMORY, "journal-compression", "none", "lz4"},
+    {TEST_COMMITS, "sync-io", "off", "on"},  {TEST_COMMITS, "full-block-writes", "off", "on"},
+    {TEST_MEMORY, "async-io", "off", "on"},  {TEST_MEMORY, "journal-compression", "none", "lz4"},
     {TEST_POSTGRES, "sync-io", "off", "on"},
 };
 
@@ -51,15 +50,16 @@ static size_t case_count(const struct race *race)
 
 /* Lines up the targets, and as many factors as leave time for a verdict. A target that has lost a
  * race still looks on at the next, in case it is the better there. */
-static struct race *line_up(struct advisor *advisor, enum test test, double shortest_s, double end_s)
+static struct race *line_up(struct advisor *advisor, enum test test, double shortest_s,
+                            double end_s)
 {
     struct race *race = &advisor->races[test];
     race->runner_count = advisor->count;
     for (size_t i = 0; i < advisor->count; i++)
-        race->runners[i].standing =
-            choice_is_finalist(advisor, i)                              ? STANDING_RIVAL
-            : test == TEST_COMMITS || !advisor->candidates[i].rejection ? STANDING_ONLOOKER
-                                                                        : STANDING_ABSENT;
+        race->runners[i].standing = choice_is_finalist(advisor, i) ? STANDING_RIVAL
+                                    : test == TEST_COMMITS || !advisor->candidates[i].rejection
+                                        ? STANDING_ONLOOKER
+                                        : STANDING_ABSENT;
     if (advisor->journals.level_count > 1)
         race->factors[race->factor_count++] = advisor->journals;
     for (size_t i = 0; i < G_N_ELEMENTS(tried); i++) {
@@ -82,7 +82,8 @@ static struct race *line_up(struct advisor *advisor, enum test test, double shor
 /* For each trial, if the race is to have its planned rounds. */
 static double share_s(const struct advisor *advisor, const struct race *race, double end_s)
 {
-    return (end_s - advisor_elapsed_s(advisor)) / (double)(PLANNED_ROUNDS * MAX(1, case_count(race)));
+    return (end_s - advisor_elapsed_s(advisor)) /
+           (double)(PLANNED_ROUNDS * MAX(1, case_count(race)));
 }
 
 static bool has_time(struct advisor *advisor, enum test test, double trial_s, double end_s)
@@ -206,7 +207,8 @@ void test_memory(struct advisor *advisor, double end_s)
         starts = probe_starts(advisor, confinement, run_s, &outgrew, &why);
     }
 
-    struct heat heat = confined_heat(advisor, confinement, to_two_digits(fmax(1, starts)), 2 * run_s);
+    struct heat heat =
+        confined_heat(advisor, confinement, to_two_digits(fmax(1, starts)), 2 * run_s);
     if (starts > 0 && heat_plan_race(advisor, &heat, TEST_MEMORY, &why)) {
         advisor_tell(advisor, "3n+1 beyond memory: %zu case%s, 1:%s %s %" PRIu64 " MiB",
                      heat.plan.case_count, heat.plan.case_count > 1 ? "s" : "",
