@@ -25,7 +25,7 @@ static double extra_share(int file)
 }
 
 /* It spins, since no sleep is as short as a fraction of a fast sync. */
-static long stretched(long call, int file, const void *data, size_t bytes, off64_t offset)
+static long stretched(long call, int file, void *data, size_t bytes, off64_t offset)
 {
     double share = extra_share(file), start_s = now_s();
     long result = syscall(call, file, data, bytes, offset);
@@ -42,7 +42,7 @@ ssize_t pread64(int fd, void *buf, size_t nbytes, off64_t offset)
 
 ssize_t pwrite64(int fd, const void *buf, size_t n, off64_t offset)
 {
-    return stretched(SYS_pwrite64, fd, buf, n, offset);
+    return stretched(SYS_pwrite64, fd, (void *)buf, n, offset);
 }
 
 int fdatasync(int fildes)
