@@ -113,40 +113,34 @@ static void add_rival(struct advisor *advisor, enum test test, size_t other, siz
     effect_finish(advisor, effect);
 }
 
-static void note_open(GString *subjects, double *more, struct verdict verdict, const char *subject)
+static void add_open(GString *text, struct verdict verdict, const char *subject, double measured_s)
 {
     if (verdict.kind != VERDICT_UNSETTLED || isnan(verdict.ratio.value))
         return;
-    g_string_append_printf(subjects, "%s%s", subjects->len ? ", " : "", subject);
-    *more = fmax(*more, verdict.more);
+    g_string_append_printf(text, "%s%s", text->len ? ", " : "", subject);
+    if (isfinite(verdict.more))
+        g_string_append_printf(text, " (%s more)", forecast_format(verdict.more * measured_s).text);
 }
 
-/* Only what could change the advice: the chosen target's settings, and the other finalists. */
+/* Only what could change the advice: the other finalists, and the chosen target's settings. */
 static void note_unsettled(struct advisor *advisor, enum test test, size_t chosen)
 {
     const struct race *race = &advisor->races[test];
     const struct runner *runner = &race->runners[chosen];
-    g_autoptr(GString) subjects = g_string_new("");
-    double more = NAN;
+    double measured_s = advisor->measured_s[test];
+    g_autoptr(GString) text = g_string_new("");
     for (size_t other = 0; other < advisor->count; other++)
         if (choice_is_finalist(advisor, other))
-            note_open(subjects, &more, runner->against[other], name_of(advisor, other));
+            add_open(text, runner->against[other], name_of(advisor, other), measured_s);
     for (size_t i = 0; i < race->factor_count; i++) {
         g_autofree char *key = key_of(race->factors[i].name);
-        for (size_t level = 1;
-             !race_best_level(race, chosen, i) && level < race->factors[i].level_count; level++)
-            note_open(subjects, &more, runner->levels[i][level], key);
+        size_t levels = race_best_level(race, chosen, i) ? 0 : race->factors[i].level_count;
+        for (size_t level = 1; level < levels; level++)
+            add_open(text, runner->levels[i][level], key, measured_s);
     }
-    if (!subjects->len)
-        return;
-    double more_s = more * advisor->measured_s[test];
-    if (isfinite(more_s))
-        advisor_note(advisor, "unsettled", "Not settled at %s: %s. That test would need %s more.",
-                     test_names[test], subjects->str, forecast_format(more_s).text);
-    else
-        advisor_note(
-            advisor, "unsettled", "Not settled at %s: %s. %s", test_names[test], subjects->str,
-            isnan(more) ? "It needs a larger --budget." : "No sensible --budget would do.");
+    if (text->len)
+        advisor_note(advisor, "unsettled", "After %s of %s, these need a larger --budget: %s.",
+                     format_seconds(ceil(measured_s)).text, test_names[test], text->str);
 }
 
 static void add_effects(struct advisor *advisor, enum test test, size_t chosen)
@@ -171,8 +165,8 @@ static void add_rejected(struct advisor *advisor, int chosen)
         g_autoptr(GString) reason = g_string_new(advisor->candidates[target].rejection);
         double ratio = chosen < 0 ? NAN : race->runners[target].against[chosen].ratio.value;
         if (ratio > 0)
-            g_string_append_printf(reason, " Its commits against %s: %s.",
-                                   name_of(advisor, (size_t)chosen), format_change(ratio).text);
+            g_string_append_printf(reason, " It commits %.2f times as fast as %s.", ratio,
+                                   name_of(advisor, (size_t)chosen));
         json_array_append_new(json_child_array(advisor->advice, "rejected"),
                               json_pack("{soso}", "label", json_text(name_of(advisor, target)),
                                         "reason", json_text(reason->str)));

@@ -85,6 +85,9 @@ bool heat_plan_race(struct advisor *advisor, struct heat *heat, enum test test, 
             heat_add(heat, "--%s=%s", each->name, each->levels[level]);
     if (!build(heat, why))
         return false;
+    race_trim(race, &heat->plan);
+    if (heat->plan.case_count == 0)
+        return failed(why, "no target can run it");
     temper_guesses(advisor, &heat->plan);
     heat->plan.lenient = true;
     if (!plan_preflight(&heat->plan, 1, false, why))
@@ -96,7 +99,7 @@ bool heat_plan_race(struct advisor *advisor, struct heat *heat, enum test test, 
         if (g_str_has_prefix(*note, "skipped: "))
             advisor_note(advisor, "unsettled", "Left out at %s: %s.", test_names[test],
                          *note + strlen("skipped: "));
-    return heat->plan.case_count > 0 || failed(why, "no target can run it");
+    return true;
 }
 
 struct steward {

@@ -52,22 +52,30 @@ static size_t combination_of(const struct race *race, const struct run_case *one
     return combination;
 }
 
-void race_begin(struct race *race, struct plan *plan, size_t first_case)
+static size_t target_of(const struct plan *plan, size_t place)
+{
+    return (size_t)(plan->cases[place].targets - plan->targets);
+}
+
+void race_trim(const struct race *race, struct plan *plan)
+{
+    for (size_t i = plan->case_count; i-- > 0;) {
+        enum standing standing = race->runners[target_of(plan, i)].standing;
+        if (standing == STANDING_ABSENT ||
+            (standing == STANDING_ONLOOKER && combination_of(race, &plan->cases[i]) != 0))
+            plan_drop_case(plan, i);
+    }
+}
+
+void race_begin(struct race *race, const struct plan *plan, size_t first_case)
 {
     race->first_case = first_case;
     race->combinations = stride(race, race->factor_count);
     race->cases = g_new(int, race->runner_count * race->combinations);
     for (size_t i = 0; i < race->runner_count * race->combinations; i++)
         race->cases[i] = NO_CASE;
-    for (size_t i = 0; i < plan->case_count;) {
-        size_t target = (size_t)(plan->cases[i].targets - plan->targets);
-        size_t combination = combination_of(race, &plan->cases[i]);
-        enum standing standing = race->runners[target].standing;
-        if (standing == STANDING_RIVAL || (standing == STANDING_ONLOOKER && combination == 0))
-            *case_at(race, target, combination) = (int)i++;
-        else
-            plan_drop_case(plan, i);
-    }
+    for (size_t i = 0; i < plan->case_count; i++)
+        *case_at(race, target_of(plan, i), combination_of(race, &plan->cases[i])) = (int)i;
     for (size_t target = 0; target < race->runner_count; target++) {
         struct runner *runner = &race->runners[target];
         if (*case_at(race, target, 0) == NO_CASE)

@@ -52,8 +52,10 @@ struct race {
     size_t first_case, rounds;
 };
 
-/* The factors and standings are set. Leaves out the plan's cases that will never run. */
-void race_begin(struct race *race, struct plan *plan, size_t first_case);
+/* Once the factors and standings are set: leaves out the plan's cases that would never run. */
+void race_trim(const struct race *race, struct plan *plan);
+
+void race_begin(struct race *race, const struct plan *plan, size_t first_case);
 void race_free(struct race *race);
 
 /* Brings the verdicts up to date after a round. */

@@ -46,7 +46,7 @@ static void describe_commit(const struct advisor *advisor, size_t target, GStrin
         format_quantity(storage_s(advisor, TEST_COMMITS, target) / commits, "s").text,
         target_name(advisor->candidates[target].target));
     if (bytes > 0 && flushes >= 0)
-        g_string_append_printf(text, " (%s written, %.1f flushes)",
+        g_string_append_printf(text, " (%s and %.1f flushes to the device)",
                                format_quantity(bytes / commits, "B").text, flushes / commits);
 }
 
