@@ -40,7 +40,7 @@ expect_text out 'Time: about 10m'
 
 # Ctrl-C ends every open case, and --resume clears up after a kill of them all.
 both_open() { [[ $(find target -name '*.journal' | cut -d/ -f2 | sort -u | wc -l) == 2 ]]; }
-"$COLLATZBENCH" "${commits[@]}" "${pair[@]}" --duration 60 --no-plot --out stopped &>log &
+"$COLLATZBENCH" "${commits[@]}" "${pair[@]}" --duration 3 --no-plot --out stopped &>log &
 wait_until both_open
 kill -TERM $!
 status=0

@@ -39,7 +39,7 @@ static const struct setting advise_settings[] = {
     {FLAG_SETTING("json", ADVISE(json)), .help = "Print only JSON on stdout"},
     {FLAG_SETTING("quiet", ADVISE(quiet)), .help = "Show no progress"},
     {FLAG_SETTING("no-plot", ADVISE(no_plot)), .help = "Do not run gnuplot"},
-    LAB_SETTINGS,
+    LAB_IMAGE_SETTINGS,
     {0},
 };
 

@@ -19,7 +19,7 @@
 enum {
     PLANNED_ROUNDS = 6,
     FEWEST_ROUNDS = 2,
-    LEAST_CAP_MIB = 16,
+    LEAST_CAP_MIB = 12,
     DISK_BYTES_PER_START = 800, /* of 3n+1, with its journal; on the high side */
 };
 
@@ -196,7 +196,7 @@ void test_memory(struct advisor *advisor, double end_s)
     if (!has_time(advisor, TEST_MEMORY, shortest_s, end_s - shortest_s))
         return;
     uint64_t scale = (uint64_t)ceil(run_s / 5);
-    struct confinement capped = {LEAST_CAP_MIB * scale, 2 * scale}, direct = {0, scale};
+    struct confinement capped = {LEAST_CAP_MIB * scale, scale}, direct = {0, scale};
     struct confinement confinement = may_cap() ? capped : direct;
     struct failure why;
     bool outgrew = false;
