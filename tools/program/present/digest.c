@@ -6,6 +6,7 @@
 #include "tools/program/present/format.h"
 #include "tools/program/present/plots.h"
 #include "tools/program/present/sections.h"
+#include "tools/program/present/short_names.h"
 #include "tools/program/results/field.h"
 #include "workloads/support/json.h"
 
@@ -15,6 +16,7 @@
 #define SENTENCE_GAP_LINES 0.15
 #define SENTENCE_LINES_MAX 4
 #define CHOICE_WIDTH 80 /* its letters are larger */
+#define CHOICE_LINES_MAX 6
 #define CHOICE_LINE 1.25
 #define ANSWERS_MAX 5
 
@@ -262,7 +264,7 @@ static void show_openings(json_t *blocks, double *room)
                 block, "published",
                 fitted(field(block, "published"), DIGEST_LINE_WIDTH - 6, 2, &lines));
         *room -= lines;
-        show_next(block, room, field_is(block, "class", "warnings") ? 2 : most_lines);
+        show_next(block, room, field_is(block, "class", "choice") ? CHOICE_LINES_MAX : field_is(block, "class", "warnings") ? 2 : most_lines);
     }
 }
 
@@ -275,9 +277,24 @@ static void drop_later_answers(json_t *blocks)
         json_set_count(json_array_get(blocks, ANSWERS_MAX - 1), "left_out", dropped);
 }
 
-void digest_fit(json_t *blocks, size_t lines)
+/* A warning that is cut short must not spend its lines on naming cases. */
+static void shorten(json_t *blocks, const json_t *short_names)
+{
+    g_autoptr(GRegex) many_cases = g_regex_new("(?<=Warning \\()(?:(?!\\): ).){60,}(?=\\): )", 0, 0, NULL);
+    size_t index, place;
+    const json_t *block, *sentence;
+    json_array_foreach (blocks, index, block)
+        json_array_foreach (field(block, "sentences"), place, sentence) {
+            g_autofree char *brief = short_names_apply(short_names, json_string_value(sentence));
+            g_autofree char *briefer = g_regex_replace_literal(many_cases, brief, -1, 0, "some cases", 0, NULL);
+            json_array_set_new(field(block, "sentences"), place, json_text(briefer ? briefer : brief));
+        }
+}
+
+void digest_fit(json_t *blocks, const json_t *short_names, size_t lines)
 {
     double room = (double)lines;
+    shorten(blocks, short_names);
     drop_later_answers(blocks);
     show_openings(blocks, &room);
     size_t index;

@@ -19,7 +19,7 @@ json_t *digest_of_caveats(const json_t *document, const GPtrArray *workloads);
 
 /* Drops sentences until the blocks fit in so many lines, and counts them in a block's "left_out".
  */
-void digest_fit(json_t *blocks, size_t lines);
+void digest_fit(json_t *blocks, const json_t *short_names, size_t lines);
 
 /* At most `width` columns of the text, ending in "…" if there was more. Allocated. */
 char *digest_cut(const char *text, size_t width);

@@ -13,6 +13,7 @@
 #include "tools/program/present/html.h"
 #include "tools/program/present/output.h"
 #include "tools/program/present/plots.h"
+#include "tools/program/present/short_names.h"
 #include "tools/program/results/caveats.h"
 #include "tools/program/results/field.h"
 #include "workloads/support/file.h"
@@ -22,7 +23,6 @@
 #include <string.h>
 
 #define LINES_OF_WORDS 31
-#define LABEL_CHARACTERS_MAX 48
 #define TITLE_WIDTH 100
 #define NAMES_MAX 4
 
@@ -30,7 +30,7 @@ struct sheet {
     FILE *out;
     const json_t *document;
     const GPtrArray *measured;
-    bool on_paper; /* and so cut short */
+    const json_t *short_names; /* on paper, where all is cut short; otherwise NULL */
 };
 
 char *one_page_title(const json_t *document, const GPtrArray *measured)
@@ -89,7 +89,8 @@ char *one_page_figure(const json_t *document, const GPtrArray *measured, const c
 static void print_text(const struct sheet *sheet, const char *opening, const char *text,
                        size_t width, const char *closing)
 {
-    g_autofree char *shown = digest_cut(text, sheet->on_paper ? width : SIZE_MAX);
+    g_autofree char *brief = short_names_apply(sheet->short_names, text);
+    g_autofree char *shown = digest_cut(brief, sheet->short_names ? width : SIZE_MAX);
     html_element(sheet->out, opening, shown, closing);
 }
 
@@ -103,7 +104,7 @@ static char *what_was_run(const struct sheet *sheet)
         const struct cases *cases = sheet->measured->pdata[i];
         for (const struct workload *const *known = workloads; *known; known++)
             if (strcmp((*known)->name, cases->workload) == 0)
-                g_string_append_printf(text, "%s%s: %s.", text->len ? " " : "", plots_title(cases),
+                g_string_append_printf(text, "%s%s: %s.", text->len ? " " : "", sheet->measured->len > 1 ? plots_title(cases) : "The workload",
                                        (*known)->summary);
     }
     return g_string_free(text, false);
@@ -155,8 +156,7 @@ static char *describe_target(const json_t *fs)
              : field_is_true(fs, "block_device.loop") ? "loop image"
                                                       : field_text(fs, "device"),
              "");
-    g_autofree char *shortened = digest_cut(name, LABEL_CHARACTERS_MAX);
-    return facts->len ? g_strdup_printf("%s (%s)", shortened, facts->str) : g_strdup(shortened);
+    return facts->len ? g_strdup_printf("%s (%s)", name, facts->str) : g_strdup(name);
 }
 
 /* Takes the text. */
@@ -166,6 +166,14 @@ static void add_once(json_t *list, json_t *seen, char *text)
     if (*text && field_is_new(seen, item))
         json_array_append(list, item);
     g_free(text);
+}
+
+/* With its paths as they were typed. */
+static void print_command(const struct sheet *sheet, const char *title, const char *command, size_t width)
+{
+    g_autofree char *opening = g_strdup_printf("<p><b>%s</b> <code>", title);
+    g_autofree char *shown = digest_cut(command, sheet->short_names ? width : SIZE_MAX);
+    html_element(sheet->out, opening, shown, "</code></p>\n");
 }
 
 static void print_footer(const struct sheet *sheet)
@@ -196,10 +204,8 @@ static void print_footer(const struct sheet *sheet)
     print_text(sheet, "<p><b>Machine</b> ", machine_names, width, "</p>\n");
     print_text(sheet, "<p><b>Storage</b> ", target_names, width, "</p>\n");
     print_text(sheet, "<p><b>Measured by</b> ", origin->str, width, "</p>\n");
-    print_text(sheet, "<p><b>Command</b> <code>", field_text(document, "command"), width,
-               "</code></p>\n");
-    print_text(sheet, "<p><b>To reproduce</b> <code>", field_text(document, "advice.command"),
-               2 * width, "</code></p>\n");
+    print_command(sheet, "Command", field_text(document, "command"), width);
+    print_command(sheet, "To reproduce", field_text(document, "advice.command"), 2 * width);
     fputs("</footer>\n", sheet->out);
 }
 
@@ -212,9 +218,9 @@ static void print_sheet(const struct sheet *sheet, const char *directory)
     print_text(sheet, "<p>", subject, 2 * DIGEST_LINE_WIDTH, "</p>\n");
     fputs("</header>\n", sheet->out);
 
-    json_auto_t *blocks = digest_of(sheet->document, sheet->measured, sheet->on_paper);
-    if (sheet->on_paper)
-        digest_fit(blocks, LINES_OF_WORDS);
+    json_auto_t *blocks = digest_of(sheet->document, sheet->measured, sheet->short_names != NULL);
+    if (sheet->short_names)
+        digest_fit(blocks, sheet->short_names, LINES_OF_WORDS);
     for (size_t i = 0; i < json_array_size(blocks); i++)
         print_block(sheet->out, json_array_get(blocks, i));
 
@@ -228,22 +234,10 @@ static void print_sheet(const struct sheet *sheet, const char *directory)
 void one_page_print(FILE *out, const json_t *document, const GPtrArray *measured,
                     const char *directory)
 {
-    print_sheet(&(struct sheet){out, document, measured, false}, directory);
+    print_sheet(&(struct sheet){out, document, measured, NULL}, directory);
 }
 
-/* The numbers are those of the picture's labels. */
-static void shorten_labels(struct cases *cases)
-{
-    for (size_t i = 0; i < cases->count; i++) {
-        struct result_case *item = &cases->items[i];
-        g_autofree char *label = item->label;
-        g_autofree char *series_label = item->series_label;
-        item->label = format_shortened(label, LABEL_CHARACTERS_MAX, i + 1);
-        item->series_label = format_shortened(series_label, LABEL_CHARACTERS_MAX, i + 1);
-    }
-}
-
-bool one_page_write(const json_t *document, const char *directory, struct failure *why)
+bool one_page_write(const json_t *document, const GPtrArray *measured, const char *directory, struct failure *why)
 {
     g_autofree char *path = g_build_filename(directory, "summary.html", NULL);
     /* No failure, since a directory from before there were summaries may hold one by right. */
@@ -251,15 +245,13 @@ bool one_page_write(const json_t *document, const char *directory, struct failur
         command_warning("%s is not a file that collatzbench made, so it was left as it is", path);
         return true;
     }
-    g_autoptr(GPtrArray) measured = cases_by_workload(document);
-    for (size_t i = 0; i < measured->len; i++)
-        shorten_labels(measured->pdata[i]);
 
+    json_auto_t *short_names = short_names_of(document);
     struct output page;
     output_open(&page);
     g_autofree char *title = one_page_title(document, measured);
     html_begin(page.stream, title, "summary");
-    print_sheet(&(struct sheet){page.stream, document, measured, true}, directory);
+    print_sheet(&(struct sheet){page.stream, document, measured, short_names}, directory);
     fputs(HTML_ENDING, page.stream);
     g_autofree char *html = output_close(&page);
     return file_replace(path, html, strlen(html), why);

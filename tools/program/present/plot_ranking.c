@@ -6,6 +6,7 @@
 
 #include "tools/program/present/format.h"
 #include "tools/program/present/selection.h"
+#include "tools/program/present/short_names.h"
 #include "tools/program/results/field.h"
 #include "tools/program/results/ranking.h"
 
@@ -14,7 +15,7 @@
 
 #define ROWS 12
 #define BARS_MIN 5 /* of a ranking that is cut short */
-#define NAME_CHARACTERS_MAX 48
+#define NAME_CHARACTERS_MAX 72
 
 struct contest {
     const struct cases *cases;
@@ -53,7 +54,7 @@ static void add_contest(GArray *contests, const struct cases *cases, const struc
 }
 
 /* The first places get the bars, but up to a third are kept for the fastest of the unsafe. */
-static void add_bars(struct bars *bars, const struct contest *contest, size_t room)
+static void add_bars(struct bars *bars, const struct contest *contest, size_t room, const json_t *short_names)
 {
     const struct ranking *ranking = contest->ranking;
     size_t unsafe = MIN(ranking->count - ranking->safe, room - MIN(ranking->safe, room - room / 3));
@@ -65,7 +66,8 @@ static void add_bars(struct bars *bars, const struct contest *contest, size_t ro
     bars_section(bars, contest->heading, most);
     for (size_t i = 0; i < safe + unsafe; i++) {
         const struct place *place = &ranking->places[i < safe ? i : ranking->safe + i - safe];
-        g_autofree char *name = format_shortened(place->item->series_label, NAME_CHARACTERS_MAX,
+        g_autofree char *label = short_names_apply(short_names, place->item->series_label);
+        g_autofree char *name = format_shortened(label, NAME_CHARACTERS_MAX,
                                                  (size_t)(place->item - contest->cases->items) + 1);
         g_autofree char *text = g_strdup_printf(
             "%s%s%s", format_quantity(place->score.value, ranking->metric->unit).text,
@@ -83,7 +85,7 @@ static size_t rows_needed(const GArray *contests, size_t count, size_t room)
     return rows;
 }
 
-static void draw(struct canvas *canvas, const GArray *contests)
+static void draw(struct canvas *canvas, const GArray *contests, const json_t *short_names)
 {
     size_t count = contests->len, room = ROWS;
     while (count > 1 && rows_needed(contests, count, BARS_MIN) > ROWS)
@@ -101,7 +103,7 @@ static void draw(struct canvas *canvas, const GArray *contests)
     bars_foot(bars, canvas->caveats);
     bars_panel(bars, note->str);
     for (size_t i = 0; i < count; i++)
-        add_bars(bars, &g_array_index(contests, struct contest, i), room);
+        add_bars(bars, &g_array_index(contests, struct contest, i), room, short_names);
     struct failure why;
     canvas_note(canvas, bars_draw(bars, &why), &why);
 }
@@ -130,6 +132,7 @@ void plot_ranking(struct canvas *canvas, const json_t *document, const GPtrArray
                 if (metric->ranks && (metric == cases_main_metric(cases)) == main)
                     add_contest(contests, cases, metric, plots_title(cases));
         }
+    json_auto_t *short_names = short_names_of(document);
     if (contests->len > 0)
-        draw(canvas, contests);
+        draw(canvas, contests, short_names);
 }

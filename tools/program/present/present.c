@@ -39,7 +39,7 @@ enum presented present_files(const json_t *document, const char *directory, bool
     struct failure no_summary, no_plot;
     bool summarised = summary_write(document, workloads, directory, &no_summary);
     bool drawn = !plots || plots_draw(document, directory, &no_plot);
-    summarised = one_page_write(document, directory, &no_summary) && summarised;
+    summarised = one_page_write(document, workloads, directory, &no_summary) && summarised;
     if (!report_write(document, workloads, directory, drawn ? NULL : no_plot.text, why))
         return PRESENTED_IN_PART;
     if (summarised && drawn)

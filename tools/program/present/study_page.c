@@ -70,7 +70,7 @@ static void print_figures(struct page page, const struct cases *cases)
 static void print_notes(struct page page, const json_t *document, const GPtrArray *workloads)
 {
     json_auto_t *blocks = digest_of_caveats(document, workloads);
-    digest_fit(blocks, LINES_OF_NOTES);
+    digest_fit(blocks, NULL, LINES_OF_NOTES);
     double left_out = 0;
     size_t index, place;
     const json_t *block, *sentence;
