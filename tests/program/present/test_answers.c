@@ -67,7 +67,7 @@ static void the_best_is_named_only_when_it_is_clear_and_safe(void **state)
     expect_answer(results, "ask = best", "there is no single winner. xfs leads");
     expect_answer(results, "ask = best", "Equal to it within 5%: ext4. Slower: btrfs");
     expect_answer(results, "ask = best", "Not told from it: ext3 at 0.91×");
-    expect_answer(results, "ask = best", ") would settle it.");
+    expect_answer(results, "ask = best", ") should settle it.");
     expect_answer(results, "ask = best\nwhere = fs=fast", "no case is safe, so none wins");
     expect_answer(results, "ask = best\nwhere = fs=ext4, fs=btrfs\nmetric = elapsed_s",
                   "ext4 is the fastest, with 1 s. Slower: btrfs");
@@ -96,6 +96,25 @@ static void an_effect_is_taken_over_matching_cases(void **state)
                   "These runs cannot tell. That takes two values of workers, in finished runs.");
     expect_answer(results, "ask = best\nmetric = joy\nwhere = workers=4",
                   "That takes finished runs that measure 'joy' with workers=4.");
+}
+
+static void an_average_hides_neither_a_reversal_nor_a_weaker_promise(void **state)
+{
+    (void)state;
+    json_auto_t *results = made_up_results();
+    static const char sync[] =
+        "{\"settings\": {\"commit\": \"sync\"}, \"crash_loses\": \"nothing\"}";
+    static const char async[] =
+        "{\"settings\": {\"commit\": \"async\"}, \"crash_loses\": \"recent commits\"}";
+    add_case(results, "xfs", 2, 0.001, sync);
+    add_case(results, "xfs", 1, 0.001, async);
+    add_case(results, "ext4", 2, 0.001, sync);
+    add_case(results, "ext4", 4, 0.001, async);
+    expect_answer(
+        results, "ask = effect\nof = commit",
+        "That is an average: it clearly gains in some cases, and clearly loses in others. "
+        "A power cut loses recent commits with commit=async, and nothing with commit=sync.");
+    expect_answer(results, "ask = best", "with the leader a power cut loses recent commits.");
 }
 
 static void two_directories_of_one_type_are_two_values(void **state)
@@ -146,16 +165,17 @@ static void survival_is_told_and_drawn(void **state)
     add_case(results, "xfs", 2, 0.001,
              "{\"crash_loses\": \"recent commits\", \"safety\": {\"verdict\": \"survived\", "
              "\"cuts\": 20, \"most_commits_lost\": 31}}");
-    expect_answer(results, "ask = survival", "1 of 2 survived: xfs. They lost up to 31 commits");
+    expect_answer(results, "ask = survival",
+                  "1 of 2 survived: xfs. Their worst cut lost 31 commits");
     expect_answer(results, "ask = survival", "ext2: corrupt");
 
     need_gnuplot();
     assert_succeeds(present_files(results, ".", true, &why) == PRESENTED_ALL);
     expect_in_file("summary.html", "alt=\"Plot: safety\"");
-    expect_in_file("safety.dat", "\n2\t1000\t");
-    expect_in_file("safety.dat", "\n1\t500\t");
+    expect_in_file("safety.dat", "\t1000\t");
+    expect_in_file("safety.dat", "\n200\t500\t");
     expect_in_file("safety.svg", ">ext2 (9 of 20 cuts failed)<");
-    expect_in_file("safety.svg", ">xfs (lost up to 31)<");
+    expect_in_file("safety.svg", ">xfs (lost 31 commits)<");
     expect_in_file("reads.gp", "[\"xfs\", \"\", \"ext2 (corrupts)\", \"\"]");
     expect_in_file("scores.gp", "\"xfs\", \"1 s  (2.00×)\", ");
     expect_in_file("ranking.gp", "\"xfs\", \"1k, corrupts\"");
@@ -177,7 +197,8 @@ static void engines_agree_until_they_clearly_do_not(void **state)
     expect_answer(results, question, "In part");
     expect_answer(results, question,
                   "gtm puts them in this order: ext4 (1.00×), xfs (0.50×), btrfs");
-    expect_answer(results, question, "they agree on 2, and disagree on xfs against ext4.");
+    expect_answer(results, question,
+                  "Of the 3 that both settle, they disagree on xfs against ext4.");
 
     need_gnuplot();
     assert_succeeds(present_files(results, ".", true, &why) == PRESENTED_ALL);
@@ -191,6 +212,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_best_is_named_only_when_it_is_clear_and_safe),
         cmocka_unit_test(an_effect_is_taken_over_matching_cases),
+        cmocka_unit_test(an_average_hides_neither_a_reversal_nor_a_weaker_promise),
         cmocka_unit_test(two_directories_of_one_type_are_two_values),
         cmocka_unit_test(lower_latency_is_better_and_single_runs_settle_nothing),
         scratch_test(survival_is_told_and_drawn),

@@ -113,13 +113,16 @@ static void compare_judges(json_t *sentences, struct tally *total, struct judge 
     if (tally.pairs == 0)
         return;
     g_autofree char *names = format_names(quarrels, NAMES_MAX);
-    json_array_append_new(
-        sentences,
-        json_sprintf("%s and %s put %zu of %zu pairs in the same order. Both settle %zu: "
-                     "they agree on %zu%s%s.",
-                     one.selection->name, other.selection->name, tally.same_order, tally.pairs,
-                     tally.clearly_same + tally.clearly_opposite, tally.clearly_same,
-                     *names ? ", and disagree on " : "", names));
+    size_t settled = tally.clearly_same + tally.clearly_opposite;
+    g_autofree char *on_settled =
+        settled == 0 ? g_strdup("None is settled by both")
+        : *names
+            ? g_strdup_printf("Of the %zu that both settle, they disagree on %s", settled, names)
+            : g_strdup_printf("They agree on the %zu that both settle", settled);
+    json_array_append_new(sentences,
+                          json_sprintf("%s and %s put %zu of %zu pairs in the same order. %s.",
+                                       one.selection->name, other.selection->name, tally.same_order,
+                                       tally.pairs, on_settled));
     total->pairs += tally.pairs;
     total->same_order += tally.same_order;
     total->clearly_same += tally.clearly_same;

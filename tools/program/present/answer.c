@@ -53,7 +53,7 @@ static void add_time_to_settle(GString *text, const struct cases *cases, struct 
     if (isnan(rounds))
         g_string_append(text, "; one run each cannot tell, and --repeat 5 may");
     else if (isfinite(rounds))
-        g_string_append_printf(text, "; about %s more repeat%s (%s) would settle it",
+        g_string_append_printf(text, "; about %s more repeat%s (%s) should settle it",
                                format_brief(rounds).text, rounds == 1 ? "" : "s",
                                format_roughly(cases_seconds_to_settle(cases, verdict)).text);
 }
@@ -101,6 +101,18 @@ static void add_open_contest(GString *text, const struct cases *cases,
         add_time_to_settle(text, cases, (struct verdict){.more = most});
 }
 
+/* Speed bought with a weaker promise is no like-for-like win. */
+static void add_promise(GString *text, const struct ranking *ranking)
+{
+    const char *loses = ranking->places[0].item->crash_loses;
+    bool differ = false;
+    for (size_t i = 1; i < ranking->safe; i++)
+        differ |= strcmp(ranking->places[i].item->crash_loses, loses) != 0;
+    if (differ && *loses)
+        g_string_append_printf(
+            text, ". They are not equally safe: with the leader a power cut loses %s", loses);
+}
+
 static void tell_best(json_t *sentences, const struct selection *selection, const json_t *question,
                       const struct ranking *ranking)
 {
@@ -127,6 +139,7 @@ static void tell_best(json_t *sentences, const struct selection *selection, cons
     add_rivals(text, ranking, VERDICT_EQUAL, equal);
     add_rivals(text, ranking, VERDICT_SLOWER, speed ? "Slower" : "Worse");
     add_open_contest(text, selection->cases, ranking);
+    add_promise(text, ranking);
     end_sentence(sentences, text);
 }
 
@@ -182,7 +195,7 @@ static void answer_survival(json_t *sentences, const struct selection *selection
         g_string_append_printf(text, "%zu of %zu survived%s%s", json_array_size(survivors),
                                selection->cases->headline->count, *names ? ": " : "", names);
     if (most_lost > 0)
-        g_string_append_printf(text, ". They lost up to %s commits, as their settings allow",
+        g_string_append_printf(text, ". Their worst cut lost %s commits, as the settings allow",
                                format_count((uint64_t)most_lost).text);
     end_sentence(sentences, text);
 
@@ -226,6 +239,14 @@ static void tell_effect(json_t *sentences, const struct selection *selection,
                                speed ? "fast" : "good");
     if (kind == VERDICT_UNSETTLED)
         add_time_to_settle(text, selection->cases, matching.verdict);
+    if (matching.mixed)
+        g_string_append(
+            text,
+            ". That is an average: it clearly gains in some cases, and clearly loses in others");
+    if (!matching.unsafe && !matching.base_unsafe && *matching.loses && *matching.base_loses &&
+        strcmp(matching.loses, matching.base_loses) != 0)
+        g_string_append_printf(text, ". A power cut loses %s with %s, and %s with %s",
+                               matching.loses, names[0], matching.base_loses, names[1]);
     if (matching.unsafe != matching.base_unsafe)
         g_string_append_printf(text, ". But %s is not safe in a power cut",
                                names[matching.base_unsafe]);

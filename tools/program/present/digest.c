@@ -7,6 +7,7 @@
 #include "tools/program/present/plots.h"
 #include "tools/program/present/sections.h"
 #include "tools/program/present/short_names.h"
+#include "tools/program/results/effects.h"
 #include "tools/program/results/field.h"
 #include "workloads/support/json.h"
 
@@ -85,6 +86,29 @@ static void add_advice(json_t *blocks, const json_t *advice)
     add_list(add_block(blocks, "What each factor is worth", ""), field(advice, "factors"));
 }
 
+/* Each factor's largest effect comes before any factor's second. */
+static json_t *effects_in_turns(const struct cases *cases)
+{
+    json_auto_t *sentences = findings_on_effects(cases);
+    json_auto_t *effects = effects_of(cases, cases->headline, cases_main_metric(cases));
+    json_auto_t *factors = json_object(); /* by sentence */
+    json_auto_t *seen = json_object();
+    json_auto_t *later = json_array();
+    json_t *ordered = json_array();
+    size_t index;
+    json_t *item;
+    json_array_foreach (effects, index, item) {
+        g_autofree char *sentence = g_strconcat(field_text(item, "text"), ".", NULL);
+        json_object_set(factors, sentence, field(item, "factor"));
+    }
+    json_array_foreach (sentences, index, item) {
+        const json_t *factor = json_object_get(factors, json_string_value(item));
+        json_array_append(!factor || field_is_new(seen, factor) ? ordered : later, item);
+    }
+    json_array_extend(ordered, later);
+    return ordered;
+}
+
 static void add_verdicts(json_t *blocks, const GPtrArray *workloads)
 {
     json_t *choice = add_block(blocks, "The result", "choice");
@@ -94,8 +118,7 @@ static void add_verdicts(json_t *blocks, const GPtrArray *workloads)
     }
     if (workloads->len == 0)
         add_sentence(choice, "", "No run has finished.");
-    add_findings(add_block(blocks, "What each factor is worth", ""), workloads,
-                 findings_on_effects);
+    add_findings(add_block(blocks, "What each factor is worth", ""), workloads, effects_in_turns);
 }
 
 /* What is known of the cases that nothing speaks against. */
@@ -108,9 +131,9 @@ static json_t *findings_on_the_rest(const struct cases *cases)
             continue;
         g_autofree char *fate = g_strdup_printf(
             "%s%s%s",
-            item->safety.cuts ? "survived every cut"
-                              : "not tested by cutting the power, but nothing speaks against it",
-            *item->crash_loses ? ". As set, a cut loses " : "", item->crash_loses);
+            item->safety.cuts ? "survived all cuts"
+                              : "showed no sign of a risk, but the power was not cut",
+            *item->crash_loses ? ". By the settings, a cut loses " : "", item->crash_loses);
         json_set_count(counts, fate, json_get_count(counts, fate) + 1);
     }
     const char *fate;
@@ -119,7 +142,7 @@ static json_t *findings_on_the_rest(const struct cases *cases)
         size_t these = (size_t)json_integer_value(count), all = cases->headline->count;
         g_autofree char *who = these < all ? g_strdup_printf("%zu of %zu cases", these, all)
                                            : g_strdup(all == 1 ? "This case" : "Every case");
-        json_array_append_new(sentences, json_sprintf("%s: %s.", who, fate));
+        json_array_append_new(sentences, json_sprintf("%s %s.", who, fate));
     }
     g_autofree char *limits = finding_on_cuts(cases);
     add_sentence(sentences, "", limits);
@@ -209,11 +232,15 @@ char *digest_cut(const char *text, size_t width)
 {
     char *plain = format_plain(text);
     size_t used = 0;
+    const char *word_end = NULL, *sentence_end = NULL; /* the latest, in the second half */
     for (char *c = plain; *c; c = g_utf8_next_char(c)) {
+        if (*c == ' ' && used > width / 2)
+            *(c[-1] == '.' ? &sentence_end : &word_end) = c + 1;
         used += 1 + !!g_unichar_iswide(g_utf8_get_char(c));
         if (used >= width && *g_utf8_next_char(c)) {
             g_autofree char *whole = plain;
-            return g_strdup_printf("%.*s…", (int)(c - whole), whole);
+            const char *end = sentence_end ? sentence_end : word_end ? word_end : c;
+            return g_strdup_printf("%.*s…", (int)(end - whole), whole);
         }
     }
     return plain;
@@ -264,7 +291,10 @@ static void show_openings(json_t *blocks, double *room)
                 block, "published",
                 fitted(field(block, "published"), DIGEST_LINE_WIDTH - 6, 2, &lines));
         *room -= lines;
-        show_next(block, room, field_is(block, "class", "choice") ? CHOICE_LINES_MAX : field_is(block, "class", "warnings") ? 2 : most_lines);
+        show_next(block, room,
+                  field_is(block, "class", "choice")     ? CHOICE_LINES_MAX
+                  : field_is(block, "class", "warnings") ? 2
+                                                         : most_lines);
     }
 }
 
@@ -280,14 +310,17 @@ static void drop_later_answers(json_t *blocks)
 /* A warning that is cut short must not spend its lines on naming cases. */
 static void shorten(json_t *blocks, const json_t *short_names)
 {
-    g_autoptr(GRegex) many_cases = g_regex_new("(?<=Warning \\()(?:(?!\\): ).){60,}(?=\\): )", 0, 0, NULL);
+    g_autoptr(GRegex) many_cases =
+        g_regex_new("(?<=Warning \\()(?:(?!\\): ).){60,}(?=\\): )", 0, 0, NULL);
     size_t index, place;
     const json_t *block, *sentence;
     json_array_foreach (blocks, index, block)
         json_array_foreach (field(block, "sentences"), place, sentence) {
             g_autofree char *brief = short_names_apply(short_names, json_string_value(sentence));
-            g_autofree char *briefer = g_regex_replace_literal(many_cases, brief, -1, 0, "some cases", 0, NULL);
-            json_array_set_new(field(block, "sentences"), place, json_text(briefer ? briefer : brief));
+            g_autofree char *briefer =
+                g_regex_replace_literal(many_cases, brief, -1, 0, "some cases", 0, NULL);
+            json_array_set_new(field(block, "sentences"), place,
+                               json_text(briefer ? briefer : brief));
         }
 }
 
@@ -305,7 +338,9 @@ void digest_fit(json_t *blocks, const json_t *short_names, size_t lines)
             grew = false;
             json_array_foreach (blocks, index, block)
                 if (field_is(block, "class", "warnings") == warnings)
-                    grew |= show_next(block, &room, SENTENCE_LINES_MAX);
+                    grew |=
+                        show_next(block, &room,
+                                  (size_t)CLAMP(room - SENTENCE_GAP_LINES, 2, SENTENCE_LINES_MAX));
         }
     json_array_foreach (blocks, index, block) {
         json_set_count(block, "left_out",

@@ -21,7 +21,8 @@ json_t *digest_of_caveats(const json_t *document, const GPtrArray *workloads);
  */
 void digest_fit(json_t *blocks, const json_t *short_names, size_t lines);
 
-/* At most `width` columns of the text, ending in "…" if there was more. Allocated. */
+/* At most `width` columns of the text, up to the end of a sentence or word, and "…" for the rest.
+ * Allocated. */
 char *digest_cut(const char *text, size_t width);
 
 #endif

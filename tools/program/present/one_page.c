@@ -104,7 +104,9 @@ static char *what_was_run(const struct sheet *sheet)
         const struct cases *cases = sheet->measured->pdata[i];
         for (const struct workload *const *known = workloads; *known; known++)
             if (strcmp((*known)->name, cases->workload) == 0)
-                g_string_append_printf(text, "%s%s: %s.", text->len ? " " : "", sheet->measured->len > 1 ? plots_title(cases) : "The workload",
+                g_string_append_printf(text, "%s%s: %s.", text->len ? " " : "",
+                                       sheet->measured->len > 1 ? plots_title(cases)
+                                                                : "The workload",
                                        (*known)->summary);
     }
     return g_string_free(text, false);
@@ -169,11 +171,20 @@ static void add_once(json_t *list, json_t *seen, char *text)
 }
 
 /* With its paths as they were typed. */
-static void print_command(const struct sheet *sheet, const char *title, const char *command, size_t width)
+static void print_command(const struct sheet *sheet, const char *title, const char *command,
+                          size_t width)
 {
     g_autofree char *opening = g_strdup_printf("<p><b>%s</b> <code>", title);
     g_autofree char *shown = digest_cut(command, sheet->short_names ? width : SIZE_MAX);
     html_element(sheet->out, opening, shown, "</code></p>\n");
+}
+
+static bool has_intervals(const struct sheet *sheet)
+{
+    for (size_t i = 0; i < sheet->measured->len; i++)
+        if (((const struct cases *)sheet->measured->pdata[i])->repeated)
+            return true;
+    return false;
 }
 
 static void print_footer(const struct sheet *sheet)
@@ -197,7 +208,10 @@ static void print_footer(const struct sheet *sheet)
     if (field(document, "version"))
         g_string_append_printf(origin, " %s", field_text(document, "version"));
     add_fact(origin, "", day, "");
-    g_string_append_printf(origin, ". %s", caveats);
+    g_string_append_printf(
+        origin, ". %s%s",
+        has_intervals(sheet) ? "A range in brackets, or a whisker, is a 95% interval. " : "",
+        caveats);
 
     const size_t width = 2 * DIGEST_LINE_WIDTH;
     fputs("<footer>\n", sheet->out);
@@ -237,7 +251,8 @@ void one_page_print(FILE *out, const json_t *document, const GPtrArray *measured
     print_sheet(&(struct sheet){out, document, measured, NULL}, directory);
 }
 
-bool one_page_write(const json_t *document, const GPtrArray *measured, const char *directory, struct failure *why)
+bool one_page_write(const json_t *document, const GPtrArray *measured, const char *directory,
+                    struct failure *why)
 {
     g_autofree char *path = g_build_filename(directory, "summary.html", NULL);
     /* No failure, since a directory from before there were summaries may hold one by right. */

@@ -17,6 +17,7 @@ char *one_page_figure(const json_t *document, const GPtrArray *workloads, const 
 void one_page_print(FILE *out, const json_t *document, const GPtrArray *workloads,
                     const char *directory);
 
-bool one_page_write(const json_t *document, const GPtrArray *workloads, const char *directory, struct failure *why);
+bool one_page_write(const json_t *document, const GPtrArray *workloads, const char *directory,
+                    struct failure *why);
 
 #endif

@@ -54,7 +54,8 @@ static void add_contest(GArray *contests, const struct cases *cases, const struc
 }
 
 /* The first places get the bars, but up to a third are kept for the fastest of the unsafe. */
-static void add_bars(struct bars *bars, const struct contest *contest, size_t room, const json_t *short_names)
+static void add_bars(struct bars *bars, const struct contest *contest, size_t room,
+                     const json_t *short_names)
 {
     const struct ranking *ranking = contest->ranking;
     size_t unsafe = MIN(ranking->count - ranking->safe, room - MIN(ranking->safe, room - room / 3));

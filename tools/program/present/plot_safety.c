@@ -3,12 +3,13 @@
 
 #include "tools/program/present/format.h"
 #include "tools/program/present/scatter.h"
+#include "tools/program/present/short_names.h"
 #include "workloads/store.h"
 
 #include <math.h>
 #include <string.h>
 
-#define NAME_CHARACTERS_MAX 32
+#define NAME_CHARACTERS_MAX 64
 #define NAME_PIXELS 7.6
 #define COLUMN_PIXELS_MIN 200
 
@@ -51,18 +52,19 @@ static enum loss loss_of(const struct result_case *item)
     }
 }
 
-/* "xfs (up to 31 commits)" */
-static char *point_name(const struct cases *cases, const struct result_case *item)
+/* "xfs (lost 31 commits)" */
+static char *point_name(const json_t *short_names, const struct result_case *item)
 {
+    g_autofree char *brief = short_names_apply(short_names, item->series_label);
     const struct safety *safety = &item->safety;
-    g_autofree char *label = format_shortened(item->series_label, NAME_CHARACTERS_MAX,
-                                              (size_t)(item - cases->items) + 1);
+    g_autofree char *label =
+        format_shortened(brief, NAME_CHARACTERS_MAX, (size_t)(item - item->cases->items) + 1);
     if (safety->verdict == SAFETY_CORRUPTS)
         return g_strdup_printf("%s (%s of %s cuts failed)", label,
                                format_count(safety->failed_cuts).text,
                                format_count(safety->cuts).text);
     if (safety->most_commits_lost > 0)
-        return g_strdup_printf("%s (lost up to %s)", label,
+        return g_strdup_printf("%s (lost %s commits)", label,
                                format_brief(safety->most_commits_lost).text);
     return g_steal_pointer(&label);
 }
@@ -79,16 +81,16 @@ static const char *note_on(const struct group *group)
                           : "Cuts are evidence, not proof; they test the filesystem, not the drive";
 }
 
-/* Gives each kind of loss that occurs a column, of width 1. "nothing" is always there. */
-static struct scale loss_columns(const bool occurs[LOSSES], double places[LOSSES])
+/* An axis in pixels, with a column for each kind of loss that needs some. */
+static struct scale loss_columns(const double pixels[LOSSES], double places[LOSSES])
 {
-    struct scale scale = {.low = -0.4};
+    struct scale scale = {.low = -COLUMN_PIXELS_MIN / 3.0};
     for (enum loss loss = LOSS_NONE; loss < LOSSES; loss++)
-        if (occurs[loss] || loss == LOSS_NONE) {
-            places[loss] = scale.tics[scale.count] = (double)scale.count;
+        if (pixels[loss] > 0) {
+            places[loss] = scale.tics[scale.count] = scale.high;
             g_strlcpy(scale.texts[scale.count++].text, losses[loss].name, sizeof(struct formatted));
+            scale.high += pixels[loss];
         }
-    scale.high = (double)scale.count;
     return scale;
 }
 
@@ -96,16 +98,17 @@ void plot_safety(struct canvas *canvas)
 {
     const struct cases *cases = canvas->cases;
     const struct metric *metric = cases_main_metric(cases);
-    bool occurs[LOSSES] = {false}, cut = false;
-    double most = 0, column_pixels = COLUMN_PIXELS_MIN;
+    json_auto_t *short_names = short_names_of(cases->document);
+    bool cut = false;
+    double most = 0, pixels[LOSSES] = {[LOSS_NONE] = COLUMN_PIXELS_MIN};
     FOR_EACH_CASE (item, cases->headline)
         if (case_has(item, metric)) {
             struct estimate score = case_median(item, metric);
-            g_autofree char *name = point_name(cases, item);
-            occurs[loss_of(item)] = true;
+            g_autofree char *name = point_name(short_names, item);
             cut |= item->safety.cuts > 0;
             most = fmax(most, fmin(fmax(score.value, score.high), 1.3 * score.value));
-            column_pixels = fmax(column_pixels, 30 + NAME_PIXELS * (double)format_width(name));
+            pixels[loss_of(item)] = fmax(fmax(pixels[loss_of(item)], COLUMN_PIXELS_MIN),
+                                         40 + NAME_PIXELS * (double)format_width(name));
         }
     if (!(most > 0) || !(cut || group_differs_in_safety(cases->headline)))
         return;
@@ -119,17 +122,16 @@ void plot_safety(struct canvas *canvas)
         .note = note_on(cases->headline),
         .x_label = "what a power cut loses",
         .y_label = y_label,
-        .x = loss_columns(occurs, places),
+        .x = loss_columns(pixels, places),
         .y = axis_scale(&(struct axis){"", metric->unit, false}, 0, 1.03 * most)};
     g_autofree char *name = canvas_name(canvas, "safety", "");
     g_autofree char *heading = g_strdup_printf("%s: speed against safety", canvas->title);
-    struct scatter *scatter =
-        scatter_new(canvas->directory, name, heading, canvas->caveats,
-                    (int)fmax(960, 150 + column_pixels * (panel.x.high - panel.x.low)));
+    struct scatter *scatter = scatter_new(canvas->directory, name, heading, canvas->caveats,
+                                          (int)fmax(960, 150 + panel.x.high - panel.x.low));
     scatter_panel(scatter, &panel);
     FOR_EACH_CASE (item, cases->headline)
         if (case_has(item, metric)) {
-            g_autofree char *label = point_name(cases, item);
+            g_autofree char *label = point_name(short_names, item);
             scatter_point(scatter, label, (struct estimate){places[loss_of(item)], NAN, NAN},
                           case_median(item, metric), losses[loss_of(item)].colour);
         }

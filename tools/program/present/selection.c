@@ -162,11 +162,24 @@ static void add_selection(GPtrArray *selections, const json_t *document, const j
         selection_free(selection);
 }
 
+/* Whether another workload ran on the case's engine. */
+static bool serves_another(const GPtrArray *workloads, const struct result_case *item)
+{
+    for (size_t i = 0; i < workloads->len; i++)
+        FOR_EACH_CASE (other, (const struct cases *)workloads->pdata[i])
+            if (other->cases != item->cases &&
+                identity_agree(item->identity, other->identity, "engine"))
+                return true;
+    return false;
+}
+
 /* An agreement is between engines, so there each engine has a selection of its own. */
-static char *name_for(const struct result_case *item, const json_t *question, bool name_workload)
+static char *name_for(const GPtrArray *workloads, const struct result_case *item,
+                      const json_t *question)
 {
     const char *each = key_in(item->identity, field(question, "each"));
     bool by_engine = field_is(question, "ask", "agreement") && field(item->identity, "engine");
+    bool name_workload = workloads->len > 1 && (!by_engine || serves_another(workloads, item));
     GString *name = g_string_new("");
     if (name_workload && strcmp(each, "workload") != 0)
         identity_append(name, "workload", field(item->identity, "workload"));
@@ -221,7 +234,7 @@ GPtrArray *selections_for(const json_t *original, const json_t *question)
     json_auto_t *runs_by_name = json_object();
     for (size_t i = 0; i < workloads->len; i++)
         FOR_EACH_CASE (item, (const struct cases *)workloads->pdata[i]) {
-            g_autofree char *name = name_for(item, question, workloads->len > 1);
+            g_autofree char *name = name_for(workloads, item, question);
             if (meets_all(workloads, item->identity, field(question, "where")))
                 json_array_extend(json_child_array(runs_by_name, name), item->runs);
         }
@@ -294,6 +307,7 @@ struct matching selection_match(const struct selection *selection, const char *k
             g_ptr_array_add(bases, (void *)item);
 
     struct matching matching = {0};
+    bool found[VERDICT_SLOWER + 1] = {false};
     g_autoptr(GArray) contrasts = g_array_new(false, false, sizeof(struct contrast));
     FOR_EACH_CASE (item, cases->headline) {
         const struct result_case *partner =
@@ -305,9 +319,15 @@ struct matching selection_match(const struct selection *selection, const char *k
         matching.verdict = case_verdict(item, partner, metric);
         matching.score += log(case_median(item, metric).value);
         matching.base_score += log(case_median(partner, metric).value);
+        struct standard among_pairs = cases->standard;
+        among_pairs.comparisons *= cases->headline->count;
+        found[case_verdict_by(item, partner, metric, among_pairs).kind] = true;
+        matching.loses = item->crash_loses;
+        matching.base_loses = partner->crash_loses;
         matching.unsafe |= !case_is_acceptable(item);
         matching.base_unsafe |= !case_is_acceptable(partner);
     }
+    matching.mixed = found[VERDICT_FASTER] && found[VERDICT_SLOWER];
     matching.pairs = contrasts->len;
     matching.score = exp(matching.score / (double)matching.pairs);
     matching.base_score = exp(matching.base_score / (double)matching.pairs);

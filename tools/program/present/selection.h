@@ -32,9 +32,11 @@ json_t *selection_levels(const struct selection *selection, const char *key);
 /* One value of an option against another, over the pairs of cases that differ in nothing else. */
 struct matching {
     size_t pairs;
-    struct verdict verdict;   /* on `level` */
-    double score, base_score; /* geometric means of the cases' medians */
-    bool unsafe, base_unsafe; /* some case of that side is */
+    struct verdict verdict;         /* on `level` */
+    double score, base_score;       /* geometric means of the cases' medians */
+    bool unsafe, base_unsafe;       /* some case of that side is */
+    const char *loses, *base_loses; /* to a power cut */
+    bool mixed;                     /* some pairs are clearly faster, and others clearly slower */
 };
 
 struct matching selection_match(const struct selection *selection, const char *key,

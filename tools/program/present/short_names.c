@@ -30,7 +30,8 @@ static char *shortened(const char *name, long differs_at)
     from = CLAMP(from, START, length - WINDOW);
     g_autofree char *start = g_utf8_substring(name, 0, START);
     g_autofree char *window = g_utf8_substring(name, from, from + WINDOW);
-    return g_strconcat(start, from > START ? "…" : "", window, from + WINDOW < length ? "…" : "", NULL);
+    return g_strconcat(start, from > START ? "…" : "", window, from + WINDOW < length ? "…" : "",
+                       NULL);
 }
 
 static int alphabetically(const void *a, const void *b)
@@ -40,7 +41,8 @@ static int alphabetically(const void *a, const void *b)
 
 static GPtrArray *long_names(const json_t *document)
 {
-    static const char *const paths[] = {"fs.label", "fs.path", "journal_fs.label", "journal_fs.path"};
+    static const char *const paths[] = {"fs.label", "fs.path", "journal_fs.label",
+                                        "journal_fs.path"};
     GPtrArray *names = g_ptr_array_new();
     json_auto_t *seen = json_object();
     size_t index;
