@@ -1,5 +1,8 @@
 # hailstone, as a static and a shared library that export only what hailstone.h declares.
 pkg_check_modules(XXHASH REQUIRED libxxhash)
+pkg_check_modules(LZ4 REQUIRED IMPORTED_TARGET liblz4)
+pkg_check_modules(LIBURING REQUIRED IMPORTED_TARGET liburing)
+set(libraries PkgConfig::LIBUV PkgConfig::LZ4 PkgConfig::LIBURING Threads::Threads)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "/engine/(sim|examples)/[^/]*$")
@@ -9,7 +12,7 @@ set_target_properties(hailstone_objects PROPERTIES POSITION_INDEPENDENT_CODE ON
                                                    C_VISIBILITY_PRESET hidden)
 target_include_directories(hailstone_objects PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}
                            PRIVATE ${XXHASH_INCLUDE_DIRS})
-target_link_libraries(hailstone_objects PUBLIC PkgConfig::LIBUV Threads::Threads)
+target_link_libraries(hailstone_objects PUBLIC ${libraries})
 
 # Hidden names still clash in a static link, so the objects are merged and those names made local.
 add_custom_command(
@@ -25,8 +28,9 @@ set_target_properties(hailstone hailstone_shared PROPERTIES OUTPUT_NAME hailston
 set_target_properties(hailstone_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 1)
 target_include_directories(hailstone INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>
                                                $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
-target_link_libraries(hailstone INTERFACE ${LIBUV_LINK_LIBRARIES} pthread)
-target_link_libraries(hailstone_shared PRIVATE PkgConfig::LIBUV Threads::Threads)
+target_link_libraries(hailstone INTERFACE ${LIBUV_LINK_LIBRARIES} ${LZ4_LINK_LIBRARIES}
+                                          ${LIBURING_LINK_LIBRARIES} pthread)
+target_link_libraries(hailstone_shared PRIVATE ${libraries})
 
 # The engine for its own tests: with assertions, with steps at which the simulator can switch, and
 # with every name visible. Under the sanitizers the released library has the assertions too.
@@ -35,7 +39,7 @@ if(COLLATZBENCH_TESTS)
   target_compile_definitions(hailstone_checked PUBLIC HAIL_CHECKED=1)
   target_include_directories(hailstone_checked PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}
                              PRIVATE ${XXHASH_INCLUDE_DIRS})
-  target_link_libraries(hailstone_checked PUBLIC PkgConfig::LIBUV Threads::Threads)
+  target_link_libraries(hailstone_checked PUBLIC ${libraries})
 endif()
 if(COLLATZBENCH_SANITIZE)
   target_compile_definitions(hailstone_objects PRIVATE HAIL_CHECKED=1)

@@ -135,7 +135,10 @@ typedef enum {
 
 const char *hail_reason_name(hail_reason reason);
 
-/* One finished system call: pread64, pwrite64, fdatasync, or fsync of a directory. */
+/*
+ * One finished system call: pread64, pwrite64, fdatasync, or fsync of a directory. With async_io it
+ * may be one read or write of a batch, and then has the times of the whole batch.
+ */
 typedef struct {
     hail_io_kind kind;
     hail_file_kind file;
@@ -164,6 +167,11 @@ typedef enum {
     /* As when the database was last open; HAIL_JOURNAL_BEFORE for a new one. */
     HAIL_JOURNAL_UNCHANGED,
 } hail_journal_mode;
+
+typedef enum {
+    HAIL_CODEC_NONE,
+    HAIL_CODEC_LZ4, /* release 1.0 refuses such a journal as newer; the database is unchanged */
+} hail_codec;
 
 struct hail_system;
 
@@ -202,8 +210,11 @@ typedef struct {
     uint32_t background_delay_ms;   /* between rounds of background writing; 200 */
     uint32_t background_max_blocks; /* most blocks written per round; 0, the default, is off */
     double background_multiplier;   /* frames to clean per frame recently needed; 2 */
+    hail_codec journal_compression; /* HAIL_CODEC_NONE */
+    bool async_io;                  /* blocks are written ahead of need, many at a time */
+    bool epoch_ignores_images;      /* before-images do not count towards epoch_journal_bytes */
 
-    uint64_t reserved[16];
+    uint64_t reserved[15];
 } hail_options;
 
 hail_options hail_default_options(void);
@@ -348,14 +359,17 @@ int hail_transact(hail_db *db, unsigned flags, hail_transaction_body *body, void
     X(journal_wait_ns, "time waiting for another handle to write or sync the journal")             \
     X(lock_wait_ns, "time waiting for any other latch")                                            \
     X(helper_io_ns, "the part of the read, write and sync times spent by helper threads")          \
-    X(helper_wait_ns, "the part of the waiting times spent by helper threads")
+    X(helper_wait_ns, "the part of the waiting times spent by helper threads")                     \
+    X(batches_by_io_uring, "batches of reads or writes that io_uring kept in flight")              \
+    X(batches_by_threads, "batches that threads kept in flight, for want of io_uring")             \
+    X(shifts, "full leaves that gave entries to a neighbour, in place of a split")
 
 #define HAIL_COUNTER_FIELD(field, meaning) uint64_t field;
 
 struct hail_statistics {
     /* Since the first process opened the database, over all handles that can write. */
     HAIL_COUNTERS(HAIL_COUNTER_FIELD)
-    uint64_t reserved_counters[24];
+    uint64_t reserved_counters[21];
 
     /* At this moment. */
     uint64_t block_bytes;
@@ -374,7 +388,7 @@ struct hail_statistics {
     uint64_t reserved[15];
 };
 
-/* Takes no latch, and one pass over the pool's frame table. */
+/* Takes no latch, and no longer for a large pool than for a small one. */
 int hail_get_statistics(hail_db *db, hail_statistics *statistics);
 
 /* ---- Maintenance: none of these may be called inside a transaction ---- */
@@ -516,11 +530,11 @@ typedef struct {
     uint64_t position; /* where the record, or its transaction, ends; this is what names it */
     uint64_t bytes;    /* in the journal; a transaction's own do not include its updates */
     uint64_t generation;
-    uint64_t file_offset;
-    int64_t time_ns;  /* Unix time at which it was written to the file */
-    uint32_t block;   /* of a before-image */
-    hail_bytes key;   /* of a put or delete */
-    hail_bytes value; /* of a put */
+    uint64_t file_offset; /* in a compressed batch, where that batch begins */
+    int64_t time_ns;      /* Unix time at which it was written to the file */
+    uint32_t block;       /* of a before-image */
+    hail_bytes key;       /* of a put or delete */
+    hail_bytes value;     /* of a put */
     uint64_t reserved[4];
 } hail_record;
 

@@ -1,4 +1,4 @@
-/* Cursors: a walk of the tree, with the transaction's own writes laid over it. */
+/* Cursors: a walk of the tree, with the writes that are not in it yet laid over it. */
 #include "engine/api/handle.h"
 #include "engine/tree/walker.h"
 
@@ -11,12 +11,13 @@ struct hail_cursor {
     size_t key_bytes;    /* 0 before the first move */
     uint8_t *key;        /* where the cursor is */
     uint8_t *bound;      /* where the current move has got to */
-    uint8_t *value;      /* of a key that the transaction wrote */
+    uint8_t *write_key;  /* these two of the nearest write that is not in the tree */
+    uint8_t *value;
 };
 
 static int note_leaf(void *transaction, const struct block *leaf)
 {
-    return transaction_note_read(transaction, (struct leaf_read){leaf->number, leaf->stamp});
+    return transaction_note_leaf(transaction, (struct leaf_read){leaf->number, leaf->stamp});
 }
 
 int hail_cursor_open(hail_db *db, hail_cursor **cursor)
@@ -25,7 +26,7 @@ int hail_cursor_open(hail_db *db, hail_cursor **cursor)
         return HAIL_EINVAL;
     size_t block_bytes = db->block_bytes;
     size_t head_bytes = round_up(sizeof **cursor, CACHE_LINE_BYTES);
-    *cursor = os_allocate_zeroed(os_of(db), head_bytes + 5 * block_bytes);
+    *cursor = os_allocate_zeroed(os_of(db), head_bytes + 6 * block_bytes);
     if (*cursor == NULL)
         return HAIL_ENOMEM;
     uint8_t *buffers = (uint8_t *)*cursor + head_bytes;
@@ -39,7 +40,8 @@ int hail_cursor_open(hail_db *db, hail_cursor **cursor)
                    .context = transaction_of(db)},
         .key = buffers + 2 * block_bytes,
         .bound = buffers + 3 * block_bytes,
-        .value = buffers + 4 * block_bytes,
+        .write_key = buffers + 4 * block_bytes,
+        .value = buffers + 5 * block_bytes,
     };
     return HAIL_OK;
 }
@@ -87,26 +89,52 @@ static int arrive_at_walker(hail_cursor *cursor, hail_bytes *key, hail_bytes *va
     return arrive(cursor, entry, key, value);
 }
 
+static const struct latch *notice_latch(const hail_cursor *cursor)
+{
+    return &transaction_of(cursor->db)->notice->latch;
+}
+
+/* A transaction waits for a large commit, as it cannot check what it reads in a notice. */
+static int begin_move(hail_db *db)
+{
+    return transaction_of(db)->is_active ? call_wait_until_ready(db) : call_begin_read(db);
+}
+
+/* The transaction's own writes or, outside one, those of a large commit. */
+static bool seek_in_writes(hail_cursor *cursor, hail_bytes bound, bool before, struct record *write)
+{
+    const struct transaction *transaction = transaction_of(cursor->db);
+    if (!transaction->is_active) {
+        struct notice_copy copy = {cursor->db->block_bytes, cursor->write_key, cursor->value};
+        return notice_seek(transaction->notice, bound, before, copy, write);
+    }
+    if (!write_set_seek(&transaction->writes, bound, before, write))
+        return false;
+    copy_bytes(cursor->value, write->value);
+    write->value.data = cursor->value;
+    return true;
+}
+
 /* To the nearest key at or after `bound`, or the nearest before it. */
 static int move(hail_cursor *cursor, hail_bytes bound, enum direction direction, hail_bytes *key,
                 hail_bytes *value)
 {
     cursor->walker_is_here = false;
     for (;;) {
+        uint64_t seen = latch_peek(notice_latch(cursor));
+        struct record write;
+        bool has_write = seek_in_writes(cursor, bound, direction == BACKWARD, &write);
         int in_tree = seek_in_tree(cursor, bound, direction);
         if (in_tree != HAIL_ENOTFOUND)
             TRY(in_tree);
-        struct record write;
-        if (!write_set_seek(&transaction_of(cursor->db)->writes, bound, direction == BACKWARD,
-                            &write) ||
+        if (!latch_unchanged(notice_latch(cursor), seen))
+            continue; /* the tree may have shown a part of a commit that the notice did not */
+        if (!has_write ||
             (in_tree == HAIL_OK && direction * compare_bytes(cursor->walker.key, write.body) < 0))
             return in_tree == HAIL_OK ? arrive_at_walker(cursor, key, value)
                                       : call_result(cursor->db, HAIL_ENOTFOUND);
-        if (write.type == RECORD_PUT) {
-            copy_bytes(cursor->value, write.value);
-            write.value.data = cursor->value;
+        if (write.type == RECORD_PUT)
             return arrive(cursor, write, key, value);
-        }
         bound = bound_past(cursor, write.body, direction);
     }
 }
@@ -115,7 +143,7 @@ int hail_cursor_seek(hail_cursor *cursor, hail_bytes from, hail_bytes *key, hail
 {
     if (cursor == NULL)
         return HAIL_EINVAL;
-    TRY(call_begin(cursor->db));
+    TRY(begin_move(cursor->db));
     if (from.size > 0)
         TRY(call_take_key(cursor->db, &from));
     hail_bytes bound = bound_past(cursor, from, from.size == 0 ? FORWARD : BACKWARD);
@@ -127,16 +155,19 @@ static int step(hail_cursor *cursor, enum direction direction, hail_bytes *key, 
     if (cursor == NULL)
         return HAIL_EINVAL;
     hail_db *db = cursor->db;
-    TRY(call_begin(db));
+    TRY(begin_move(db));
+    uint64_t seen = latch_peek(notice_latch(cursor));
     if (cursor->walker_is_here && cursor->serial == transaction_of(db)->serial &&
-        transaction_of(db)->writes.count == 0) {
+        transaction_of(db)->writes.count == 0 && !latch_word_is_held(seen)) {
         int result = walker_step(&cursor->walker, direction);
-        if (result == HAIL_OK)
+        bool is_whole = latch_unchanged(notice_latch(cursor), seen);
+        if (result == HAIL_OK && is_whole)
             return arrive_at_walker(cursor, key, value);
         cursor->walker_is_here = false;
-        if (result != HAIL_SESSION_ENDED)
+        if (result == HAIL_SESSION_ENDED)
+            TRY(call_begin(db));
+        else if (is_whole || (result != HAIL_OK && result != HAIL_ENOTFOUND))
             return call_result(db, result);
-        TRY(call_begin(db));
     }
 
     hail_bytes bound = bound_past(cursor, (hail_bytes){cursor->key, cursor->key_bytes}, direction);

@@ -37,16 +37,22 @@ int handle_free(hail_db *db, int result, hail_error *error);
 
 int call_wait_until_ready(hail_db *db);
 
-/* Fails if the database has stopped, and waits out a commit that is visible only in part. */
-static inline int call_begin(hail_db *db)
+/* Fails if the database has stopped. For a call that looks at a large commit's notice. */
+static inline int call_begin_read(hail_db *db)
 {
     if (db == NULL)
         return HAIL_EINVAL;
     const struct session *session = &db->session;
-    if (session->region != NULL && members_are_running(&session->member) &&
-        !commit_is_half_applied(&session->transaction))
+    if (session->region != NULL && members_are_running(&session->member))
         return HAIL_OK;
     return call_wait_until_ready(db);
+}
+
+/* For any other call, which waits until such a commit is all in the tree. */
+static inline int call_begin(hail_db *db)
+{
+    TRY(call_begin_read(db));
+    return notice_is_posted(transaction_of(db)->notice) ? call_wait_until_ready(db) : HAIL_OK;
 }
 
 /* The same, but a reader with no session first looks whether writers have come since. */

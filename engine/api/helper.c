@@ -1,6 +1,7 @@
 #include "engine/api/helper.h"
 
 #include "engine/epoch/pacing.h"
+#include "engine/pool/cleaner.h"
 #include "engine/session/writer_session.h"
 
 enum {
@@ -22,16 +23,31 @@ static uint64_t tick_ns(const hail_options *settings)
     return max_u64(tick_ms, 1) * NS_PER_MS;
 }
 
+static int wait_for_tick(struct helper *helper)
+{
+    struct session *session = &helper->session;
+    uint64_t tick = tick_ns(&session->region->settings);
+    uint64_t now = now_ns(&session->os);
+    for (uint64_t due = now + tick; now < due && !shared_load(&helper->must_stop);
+         now = now_ns(&session->os)) {
+        if (cleaner_take_job(&session->pool, 2 * tick))
+            TRY(cleaner_await_and_clean(&session->pool, due - now));
+        else
+            SYSTEM(&session->os, wait, &helper->must_stop, false, due - now);
+    }
+    return HAIL_OK;
+}
+
 static void run(void *argument)
 {
     struct helper *helper = argument;
     struct session *session = &helper->session;
-    for (int result = HAIL_OK; result == HAIL_OK;) {
-        SYSTEM(&session->os, wait, &helper->must_stop, false, tick_ns(&session->region->settings));
-        if (shared_load(&helper->must_stop))
-            return;
+    for (int result = HAIL_OK; result == HAIL_OK && !shared_load(&helper->must_stop);) {
+        result = wait_for_tick(helper);
+        if (result == HAIL_OK && !shared_load(&helper->must_stop))
+            result = timed_work(&session->epoch);
         /* Nobody is here to be told, so a failure must reach the others as a stop. */
-        result = member_stop_on(&session->member, timed_work(&session->epoch));
+        (void)member_stop_on(&session->member, result);
     }
 }
 
@@ -58,6 +74,7 @@ int helper_start(hail_db *db)
     if (result != HAIL_OK)
         return dismiss(db, helper, result);
     db->helper = helper;
+    db->session.pool.has_helper = true;
     return HAIL_OK;
 }
 
@@ -69,6 +86,7 @@ int helper_stop(hail_db *db)
     db->helper = NULL;
     shared_store(&helper->must_stop, true);
     SYSTEM(os_of(db), wake_all, &helper->must_stop);
+    cleaner_wake(&db->session.pool);
     int result = SYSTEM(os_of(db), thread_join, helper->thread);
     if (result < 0)
         result = fail_system(&helper->session.os.error, result, "join", "the helper thread");

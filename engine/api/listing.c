@@ -18,7 +18,8 @@ static int list_updates(struct journal_reader *reader, hail_bytes updates, hail_
         if (!record_take(&updates, &update) || !record_is_update(&update))
             return reader_reject_record(reader);
         shown.type = update.type == RECORD_PUT ? HAIL_RECORD_PUT : HAIL_RECORD_DELETE;
-        shown.file_offset += shown.bytes;
+        if (reader->batch.codec == HAIL_CODEC_NONE)
+            shown.file_offset += shown.bytes;
         shown.bytes = before - updates.size;
         shown.key = update.body;
         shown.value = update.value;
@@ -35,9 +36,11 @@ static int list_record(struct journal_reader *reader, const struct record *recor
         .position = reader->position,
         .bytes = reader->record_bytes,
         .generation = reader->batch_start.generation,
-        .file_offset = reader->batch_start.file_offset + sizeof reader->batch + into_batch,
+        .file_offset = reader->batch_start.file_offset,
         .time_ns = reader->batch.time_ns,
     };
+    if (reader->batch.codec == HAIL_CODEC_NONE)
+        shown.file_offset += sizeof reader->batch + into_batch;
     switch (record->type) {
     case RECORD_PUT:
     case RECORD_DELETE:

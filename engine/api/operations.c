@@ -24,7 +24,7 @@ static int look_up(hail_db *db, hail_bytes key, hail_bytes *value)
 
 int hail_get(hail_db *db, hail_bytes key, hail_bytes *value)
 {
-    TRY(call_begin(db));
+    TRY(call_begin_read(db));
     TRY(call_take_key(db, &key));
     COUNT(os_of(db), gets, 1);
     return look_up(db, key, value);

@@ -5,7 +5,7 @@
 
 int hail_begin(hail_db *db, unsigned flags)
 {
-    TRY((flags & HAIL_EXCLUSIVE) != 0 ? call_begin_change(db) : call_begin(db));
+    TRY((flags & HAIL_EXCLUSIVE) != 0 ? call_begin_change(db) : call_begin_read(db));
     if (transaction_of(db)->is_active)
         return FAIL(os_of(db), HAIL_EINVAL, "transactions do not nest");
     if ((flags & ~(unsigned)(HAIL_EXCLUSIVE | HAIL_NOSYNC)) != 0)
@@ -22,7 +22,7 @@ int hail_commit(hail_db *db)
     if (!transaction->is_active)
         return FAIL(os_of(db), HAIL_EINVAL, "there is no transaction to commit");
     uint64_t position = 0;
-    int result = call_begin(db);
+    int result = call_begin_read(db);
     if (result == HAIL_OK)
         result = transaction_commit(transaction, &position);
     TRY(call_result(db, transaction_end(transaction, result)));
@@ -46,7 +46,7 @@ void hail_abort(hail_db *db)
 static int abort_unless_misled(hail_db *db, int verdict)
 {
     hail_error reason = os_of(db)->error;
-    int result = call_begin(db);
+    int result = call_begin_read(db);
     if (result == HAIL_OK)
         result = transaction_validate(transaction_of(db));
     if (result == HAIL_OK)

@@ -5,8 +5,6 @@
 #include "engine/pool/flush.h"
 #include "engine/tree/space.h"
 
-#include <stdlib.h>
-
 size_t epoch_shared_bytes(const hail_options *options)
 {
     return sizeof(struct shared_epoch) + pool_frames_for(options) * sizeof(uint64_t);
@@ -26,6 +24,7 @@ void epoch_format(struct shared_epoch *shared, const hail_options *options,
                                                    .interval_ms = options->epoch_interval_ms,
                                                    .sorted = options->epoch_sorted,
                                                    .spread = options->epoch_spread,
+                                                   .ignores_images = options->epoch_ignores_images,
                                                    .full_block_writes = options->full_block_writes};
     shared->header = *header;
     shared_store(&shared->journal_mode, header->journal_mode);
@@ -101,11 +100,6 @@ static int note_checkpoint(struct epoch *epoch, struct journal_mark mark, enum e
     return HAIL_OK;
 }
 
-static int compare_entries(const void *a, const void *b)
-{
-    return (load_u64(a) > load_u64(b)) - (load_u64(a) < load_u64(b));
-}
-
 /* `in_progress` is cleared first and set last, so a death in between leaves no epoch at all. */
 int epoch_begin(struct epoch *epoch, enum epoch_cause cause)
 {
@@ -124,13 +118,15 @@ int epoch_begin(struct epoch *epoch, enum epoch_cause cause)
     shared->dirty_count = flush_list_dirty(epoch->pool, shared->dirty_list);
     shared->dirty_done = 0;
     if (shared->settings.sorted)
-        qsort(shared->dirty_list, shared->dirty_count, sizeof(uint64_t), compare_entries);
+        flush_sort_list(shared->dirty_list, shared->dirty_count);
 
     uint64_t position = shared->checkpoint.position;
     shared_store(&shared->began_ns, now_ns(epoch->os));
     shared_store(&shared->interval_began_ns, now_ns(epoch->os));
     shared_store(&shared->began_position, position);
     shared_store(&shared->began_file_bytes, journal_file_bytes(epoch->journal, position));
+    shared_store(&shared->began_image_bytes, shared_load(&epoch->pool->shared->image_bytes));
+    shared->frames_allocated = pool_frames_allocated(epoch->pool);
     shared_store(&shared->in_progress, true);
     if (cause == EPOCH_TIMED)
         COUNT(epoch->os, epochs_timed, 1);
@@ -145,9 +141,9 @@ int epoch_write_blocks(struct epoch *epoch, uint32_t target, uint32_t *written)
 {
     struct shared_epoch *shared = epoch->shared;
     while (shared->dirty_done < target) {
-        TRY(flush_listed(epoch->pool, shared->dirty_list + shared->dirty_done,
-                         shared->dirty_count - shared->dirty_done, shared->checkpoint.position,
-                         &shared->dirty_done, written));
+        TRY(flush_for_epoch(epoch->pool, shared->dirty_list + shared->dirty_done,
+                            target - shared->dirty_done, shared->checkpoint.position,
+                            &shared->dirty_done, written));
         if (epoch->os->is_helper) /* it has that duty too, and an epoch can be long */
             TRY(journal_flush_if_due(epoch->journal));
     }
@@ -201,6 +197,7 @@ static int record_in_header(struct epoch *epoch)
 static void finish(struct shared_epoch *shared)
 {
     shared_store(&shared->complete_file_bytes, shared_load(&shared->began_file_bytes));
+    shared_store(&shared->complete_image_bytes, shared_load(&shared->began_image_bytes));
     shared_store(&shared->in_progress, false);
 }
 

@@ -2,12 +2,11 @@
  * An epoch is a checkpoint: it makes the database file hold a consistent state, so that recovery
  * can start there and the journal before it can go.
  *
- *     TRY(epoch_lock(epoch));
- *     result = epoch_begin(epoch, cause);   1. Close the gate, note the journal's position and the
- *                                              free list, and open it again. That is the only
- * pause. From now on a block's first change journals its image. result = epoch_complete(epoch,
- * ...);  2. Write every block that was dirty. It may have changed again since; its image can undo
- * that. epoch_unlock(epoch);                  3. Sync the file, and write the header.
+ *  1. epoch_begin() closes the gate, notes the journal's position and the free list, and opens it
+ *     again. That is the only pause. From now on a block's first change journals its image.
+ *  2. epoch_write_blocks() writes every block that was dirty. One may have changed again since, but
+ *     then its image can undo that.
+ *  3. epoch_complete() syncs the file, and writes the header.
  *
  * The state is shared, so any process can go on with an epoch that another began, living or dead.
  * This layer also owns the database's header. All calls here need the lock.
@@ -22,21 +21,24 @@ struct epoch_settings {
     uint64_t interval_ms;
     bool sorted;
     bool spread;
+    bool ignores_images;
     bool full_block_writes;
 };
 
 struct shared_epoch {
     /* Read after every update. */
     _Alignas(CACHE_LINE_BYTES) struct epoch_settings settings;
-    shared_u64 complete_file_bytes; /* journal_file_bytes() where the last complete epoch began */
+    shared_u64 complete_file_bytes;  /* journal_file_bytes() where the last complete epoch began */
+    shared_u64 complete_image_bytes; /* the pool's image_bytes then */
 
     /* Written under the latch, and read by anyone. */
     _Alignas(CACHE_LINE_BYTES) struct latch latch;
     shared_u32 in_progress;
     shared_u32 journal_mode;
     shared_u32 journal_is_kept;
-    shared_u64 began_position; /* these three of the latest epoch, or of the session's start */
+    shared_u64 began_position; /* these four of the latest epoch, or of the session's start */
     shared_u64 began_file_bytes;
+    shared_u64 began_image_bytes;
     shared_u64 interval_began_ns;
     shared_u64 began_ns; /* these two are 0 until there has been one */
     shared_u64 ended_ns;
@@ -44,7 +46,8 @@ struct shared_epoch {
     /* Under the latch. */
     struct checkpoint checkpoint; /* what the epoch in progress will record */
     int64_t checkpoint_time_ns;
-    struct header header; /* as last written, or as it is about to be */
+    struct header header;      /* as last written, or as it is about to be */
+    uint64_t frames_allocated; /* by the pool, as of the latest step of a spread epoch */
     uint32_t dirty_count;
     uint32_t dirty_done;
     uint64_t dirty_list[]; /* as flush_list_dirty() makes it */

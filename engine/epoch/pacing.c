@@ -16,10 +16,11 @@ static struct interval_share share_since_epoch_began(const struct epoch *epoch)
     const struct shared_epoch *shared = epoch->shared;
     uint64_t began_ns = shared_load(&shared->interval_began_ns);
     uint64_t began_bytes = shared_load(&shared->began_file_bytes);
+    began_bytes += epoch_ignored_bytes(epoch, &shared->began_image_bytes);
     uint64_t bytes = journal_file_bytes(epoch->journal, journal_end(epoch->journal));
     return (struct interval_share){
         (double)(now_ns(epoch->os) - began_ns) / NS_PER_MS / (double)shared->settings.interval_ms,
-        (double)(bytes - began_bytes) / (double)shared->settings.journal_bytes,
+        ((double)bytes - (double)began_bytes) / (double)shared->settings.journal_bytes,
     };
 }
 
@@ -59,12 +60,15 @@ static int continue_epoch(struct epoch *epoch)
     uint32_t target = (uint32_t)(progress * shared->dirty_count);
     if (target <= shared->dirty_done)
         return HAIL_OK;
-    uint32_t listed = target - shared->dirty_done;
     uint32_t written = 0;
     TRY(epoch_write_blocks(epoch, target, &written));
-    /* If evictions have overtaken the epoch, a sync would only force out their blocks, which are
-     * about to be written again. */
-    return 2 * (uint64_t)written < listed ? HAIL_OK : data_file_sync(epoch->pool, HAIL_FOR_EPOCH);
+
+    /* Amid many evictions, a sync would mostly force out their blocks, which will be written again.
+     */
+    uint64_t allocated = pool_frames_allocated(epoch->pool);
+    uint64_t evicted = pool_is_outgrown(epoch->pool) ? allocated - shared->frames_allocated : 0;
+    shared->frames_allocated = allocated;
+    return written > 2 * evicted ? data_file_sync(epoch->pool, HAIL_FOR_EPOCH) : HAIL_OK;
 }
 
 static int write_blocks_if_due(struct epoch *epoch)

@@ -41,6 +41,6 @@ void batch_header_seal(struct batch_header *batch, uint64_t salt)
 
 bool batch_header_is_sound(const struct batch_header *batch, uint64_t salt)
 {
-    return batch->kind >= BATCH_RECORDS && batch->kind <= BATCH_SEAL_CLOSED && batch->codec == 0 &&
-           batch->checksum == batch_checksum(batch, salt);
+    return batch->kind >= BATCH_RECORDS && batch->kind <= BATCH_SEAL_CLOSED &&
+           batch->codec <= HAIL_CODEC_LZ4 && batch->checksum == batch_checksum(batch, salt);
 }

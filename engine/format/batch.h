@@ -17,6 +17,12 @@
 enum {
     MIN_WRITE_UNIT = 8,
     MAX_WRITE_UNIT = 32768,
+    /*
+     * Of a generation that may hold compressed batches. A release that knows no codec would take
+     * the first of them for the journal's torn end, and lose the rest. This makes it refuse the
+     * file.
+     */
+    COMPRESSED_JOURNAL_VERSION = 2,
 };
 
 /* The start of a batch in the journal: somewhere that reading can begin. */
@@ -47,10 +53,10 @@ enum batch_kind {
 struct batch_header {
     uint32_t checksum; /* of the rest of this header */
     uint32_t records_checksum;
-    uint32_t records_bytes;
+    uint32_t stored_bytes; /* of the records, after any compression */
     uint16_t padding_bytes;
     uint8_t kind;
-    uint8_t codec;     /* 0: none */
+    uint8_t codec;     /* a hail_codec */
     uint64_t position; /* where its first record starts */
     uint64_t durable;  /* damage before this position is no torn tail, but an error */
     int64_t time_ns;

@@ -5,9 +5,14 @@
 #include "engine/journal/journal.h"
 
 /* The largest body that a record may have: half the ring, and no more than its head can say. */
+static inline size_t max_body_bytes_in(uint64_t ring_bytes)
+{
+    return min_u64(ring_bytes / 2, RECORD_BODY_MAX_BYTES);
+}
+
 static inline size_t journal_max_body_bytes(const struct journal *journal)
 {
-    return min_u64(journal->shared->settings.ring_bytes / 2, RECORD_BODY_MAX_BYTES);
+    return max_body_bytes_in(journal->shared->settings.ring_bytes);
 }
 
 /*

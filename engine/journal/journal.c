@@ -32,6 +32,7 @@ void journal_format(struct shared_journal *shared, const hail_options *options, 
             .ring_bytes = ring_bytes_for(options),
             .switch_bytes = options->journal_switch_bytes,
             .flush_interval_ns = options->flush_interval_ms * NS_PER_MS,
+            .compression = options->journal_compression,
             .sync_io = options->sync_io,
             .full_block_writes = options->full_block_writes,
             .zeroing = options->journal_zeroing,
@@ -41,6 +42,7 @@ void journal_format(struct shared_journal *shared, const hail_options *options, 
     shared_store(&shared->written, position);
     shared_store(&shared->durable, position);
     shared_store(&shared->last_turn, position);
+    shared_store(&shared->stored_bytes, position);
 }
 
 void journal_attach(struct journal *journal, struct member *member, struct shared_journal *shared)

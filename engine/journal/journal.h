@@ -24,6 +24,7 @@ struct journal_settings {
     uint64_t ring_bytes; /* a power of two */
     uint64_t switch_bytes;
     uint64_t flush_interval_ns;
+    hail_codec compression;
     bool sync_io;
     bool full_block_writes;
     bool zeroing;
@@ -51,6 +52,7 @@ struct shared_journal {
     _Alignas(CACHE_LINE_BYTES) shared_u64 written;
     shared_u64 durable;
     shared_u64 overhead_bytes; /* the batch headers and padding of this session */
+    shared_u64 stored_bytes;   /* the first position, plus all batches as the files have them */
     shared_u64 last_turn;      /* where a handle last took its turn at emptying the ring */
 
     _Alignas(CACHE_LINE_BYTES) struct latch write_latch;
@@ -108,10 +110,16 @@ static inline bool journal_is_durable(const struct journal *journal, uint64_t po
     return journal->shared->settings.is_off || shared_load(&journal->shared->durable) >= position;
 }
 
-/* A measure of `position` that grows as the files do: a padded commit can be mostly overhead. */
+/*
+ * A measure of `position` that grows as the files do: a padded commit can be mostly overhead. What
+ * records will compress to is not known until they are written, so they count only from then.
+ */
 static inline uint64_t journal_file_bytes(const struct journal *journal, uint64_t position)
 {
-    return position + shared_load_relaxed(&journal->shared->overhead_bytes);
+    const struct shared_journal *shared = journal->shared;
+    return shared->settings.compression != HAIL_CODEC_NONE && !shared->settings.is_off
+               ? shared_load_relaxed(&shared->stored_bytes)
+               : position + shared_load_relaxed(&shared->overhead_bytes);
 }
 
 static inline bool journal_has_updates(const struct journal *journal)

@@ -1,5 +1,6 @@
 #include "engine/journal/reader.h"
 
+#include "engine/format/compression.h"
 #include "engine/os/checksum.h"
 
 #include <inttypes.h>
@@ -34,10 +35,10 @@ static int open_file(struct journal_reader *reader, const char *path)
         return FAIL(os, HAIL_ETRUNCATED, "the journal %s is truncated inside its header", path);
     if (memcmp(header->magic, JOURNAL_MAGIC, sizeof JOURNAL_MAGIC) != 0)
         return FAIL(os, HAIL_EFOREIGN, "%s is not a hailstone journal", path);
-    if (header->version > HAIL_FORMAT_VERSION)
+    if (header->version > COMPRESSED_JOURNAL_VERSION)
         return FAIL(os, HAIL_EVERSION,
                     "the journal %s has format version %u; this release reads %d", path,
-                    header->version, HAIL_FORMAT_VERSION);
+                    header->version, COMPRESSED_JOURNAL_VERSION);
     if (!generation_header_is_sound(header))
         return FAIL(os, HAIL_ECORRUPT, "the header of the journal %s is damaged", path);
     reader->file.generation = header->generation;
@@ -104,7 +105,8 @@ int reader_open_file(struct journal_reader *reader, struct os *os, const char *p
 int reader_close(struct journal_reader *reader, int result)
 {
     os_free(reader->os, reader->buffer.data);
-    reader->buffer = (struct buffer){0};
+    os_free(reader->os, reader->expanded.data);
+    reader->buffer = reader->expanded = (struct buffer){0};
     return file_close_after(reader->os, &reader->file, result);
 }
 
@@ -115,7 +117,25 @@ static uint64_t salt_at(const struct journal_reader *reader, uint64_t offset)
 
 static uint64_t batch_file_bytes(const struct batch_header *batch)
 {
-    return sizeof *batch + (uint64_t)batch->records_bytes + batch->padding_bytes;
+    return sizeof *batch + (uint64_t)batch->stored_bytes + batch->padding_bytes;
+}
+
+/* The checksum was right, so what cannot be expanded is no torn tail. */
+static int unpack_records(struct journal_reader *reader)
+{
+    hail_bytes stored = {reader->buffer.data, reader->batch.stored_bytes};
+    if (reader->batch.codec == HAIL_CODEC_NONE) {
+        reader->unread = stored;
+        return HAIL_OK;
+    }
+    uint64_t size = expanded_bytes(stored);
+    if (size > reader->generation.max_batch_bytes)
+        return reader_reject_record(reader);
+    TRY(buffer_reserve(reader->os, &reader->expanded, 0, size + OVERREAD_BYTES));
+    if (!expand_records(stored, reader->expanded.data))
+        return reader_reject_record(reader);
+    reader->unread = (hail_bytes){reader->expanded.data, size};
+    return HAIL_OK;
 }
 
 /* Reads the next batch. HAIL_END_OF_JOURNAL if there is no valid one there. */
@@ -128,10 +148,10 @@ static int read_batch(struct journal_reader *reader)
         return HAIL_END_OF_JOURNAL;
     TRY(read_at(reader, batch, sizeof *batch, at.file_offset));
     if (!batch_header_is_sound(batch, salt) || batch->position != at.position ||
-        batch->records_bytes > reader->generation.max_batch_bytes)
+        batch->stored_bytes > reader->generation.max_batch_bytes)
         return HAIL_END_OF_JOURNAL;
-    TRY(read_into_buffer(reader, batch->records_bytes, at.file_offset + sizeof *batch));
-    if (checksum32(reader->buffer.data, batch->records_bytes, salt) != batch->records_checksum)
+    TRY(read_into_buffer(reader, batch->stored_bytes, at.file_offset + sizeof *batch));
+    if (checksum32(reader->buffer.data, batch->stored_bytes, salt) != batch->records_checksum)
         return HAIL_END_OF_JOURNAL;
 
     /* A durable position does not vouch for an empty batch that lies at that same position. */
@@ -140,10 +160,10 @@ static int read_batch(struct journal_reader *reader)
         reader->confirmed_position = batch->position;
     }
     reader->batch_start = at;
-    reader->unread = (hail_bytes){reader->buffer.data, batch->records_bytes};
+    TRY(unpack_records(reader));
     if (batch->kind == BATCH_RECORDS) {
         reader->next_batch.file_offset += batch_file_bytes(batch);
-        reader->next_batch.position += batch->records_bytes;
+        reader->next_batch.position += reader->unread.size;
     }
     return HAIL_OK;
 }
@@ -161,8 +181,7 @@ static int find_proof_of_durability(struct journal_reader *reader, bool *found)
         for (size_t at = 0; at < stride; at += MIN_WRITE_UNIT) {
             struct batch_header batch;
             memcpy(&batch, (uint8_t *)reader->buffer.data + at, sizeof batch);
-            if (batch.kind == 0 || batch.codec != 0 ||
-                !batch_header_is_sound(&batch, salt_at(reader, offset + at)))
+            if (batch.kind == 0 || !batch_header_is_sound(&batch, salt_at(reader, offset + at)))
                 continue;
             *found |= batch.durable > reader->next_batch.position;
             limit = offset + at + reach;

@@ -27,6 +27,7 @@ struct journal_reader {
     uint64_t record_bytes;
 
     struct buffer buffer;
+    struct buffer expanded; /* the records of a compressed batch */
     uint64_t generations_read;
     uint64_t bytes_read;
 };

@@ -1,5 +1,6 @@
 #include "engine/journal/writer.h"
 
+#include "engine/format/compression.h"
 #include "engine/journal/room.h"
 #include "engine/os/checksum.h"
 
@@ -45,20 +46,28 @@ static void set_tail(struct journal *journal, struct journal_tail tail)
 
 /* ---- Batches ---- */
 
-/* Writes a batch whose records are already in the batch buffer, and advances `at` past it. */
+/* What the batch buffer holds after the header. */
+struct payload {
+    size_t records_bytes;
+    size_t stored_bytes;
+    hail_codec codec;
+};
+
+/* Writes the batch that is in the buffer, and advances `at` past it. */
 static int write_batch(struct journal *journal, struct journal_mark *at, enum batch_kind kind,
-                       size_t records_bytes, hail_reason reason)
+                       struct payload payload, hail_reason reason)
 {
     struct shared_journal *shared = journal->shared;
     uint8_t *buffer = journal->batch;
-    size_t used = sizeof(struct batch_header) + records_bytes;
+    size_t used = sizeof(struct batch_header) + payload.stored_bytes;
     size_t size = round_up(at->file_offset + used, shared->alignment_bytes) - at->file_offset;
     uint64_t salt = batch_salt(shared->chain.id, at->generation, at->file_offset);
     struct batch_header batch = {
-        .records_checksum = checksum32(buffer + sizeof batch, records_bytes, salt),
-        .records_bytes = (uint32_t)records_bytes,
+        .records_checksum = checksum32(buffer + sizeof batch, payload.stored_bytes, salt),
+        .stored_bytes = (uint32_t)payload.stored_bytes,
         .padding_bytes = (uint16_t)(size - used),
         .kind = (uint8_t)kind,
+        .codec = (uint8_t)payload.codec,
         .position = at->position,
         .durable = shared_load(&shared->durable),
         .time_ns = unix_time_ns(journal->os),
@@ -69,21 +78,29 @@ static int write_batch(struct journal *journal, struct journal_mark *at, enum ba
 
     TRY(file_write_at(journal->os, &journal->file, buffer, size, at->file_offset, reason));
     shared_store_release(&shared->confirmed, batch.durable);
-    shared_add(&shared->overhead_bytes, size - records_bytes);
+    shared_add(&shared->overhead_bytes, size - payload.stored_bytes);
+    shared_add(&shared->stored_bytes, size);
     at->file_offset += size;
-    at->position += records_bytes;
+    at->position += payload.records_bytes;
     return HAIL_OK;
 }
 
-static void copy_from_ring(struct journal *journal, uint64_t position, size_t size)
+/* Records that compression would not shrink are stored as they are. */
+static struct payload take_from_ring(struct journal *journal, uint64_t position, size_t size)
 {
-    uint64_t ring_bytes = journal->shared->settings.ring_bytes;
-    uint64_t offset = position & (ring_bytes - 1);
-    size_t before_wrap = min_u64(size, ring_bytes - offset);
-    uint8_t *records = journal->batch + sizeof(struct batch_header);
-    CHECK(size <= ring_bytes, "the ring is never overrun");
-    memcpy(records, journal->ring + offset, before_wrap);
-    memcpy(records + before_wrap, journal->ring, size - before_wrap);
+    const struct journal_settings *settings = &journal->shared->settings;
+    uint64_t offset = position & (settings->ring_bytes - 1);
+    size_t before_wrap = min_u64(size, settings->ring_bytes - offset);
+    const hail_bytes parts[] = {{journal->ring + offset, before_wrap},
+                                {journal->ring, size - before_wrap}};
+    uint8_t *stored = journal->batch + sizeof(struct batch_header);
+    CHECK(size <= settings->ring_bytes, "the ring is never overrun");
+    size_t compressed =
+        settings->compression == HAIL_CODEC_LZ4 ? compress_records(parts, stored) : 0;
+    if (compressed > 0)
+        return (struct payload){size, compressed, HAIL_CODEC_LZ4};
+    copy_bytes(copy_bytes(stored, parts[0]), parts[1]);
+    return (struct payload){size, size, HAIL_CODEC_NONE};
 }
 
 /* ---- Syncs ---- */
@@ -128,11 +145,11 @@ static int rewrite_batch(struct journal *journal, uint64_t *offset, hail_reason 
     uint64_t salt = batch_salt(journal->shared->chain.id, file->generation, *offset);
     TRY(file_read_at(os, file, &batch, sizeof batch, *offset, reason, NULL));
     if (batch_header_is_sound(&batch, salt) &&
-        batch.records_bytes <= journal->shared->settings.ring_bytes) {
-        size_t size = sizeof batch + batch.records_bytes;
+        batch.stored_bytes <= journal->shared->settings.ring_bytes) {
+        size_t size = sizeof batch + batch.stored_bytes;
         TRY(file_read_at(os, file, journal->batch, size, *offset, reason, NULL));
         if (memcmp(journal->batch, &batch, sizeof batch) == 0 &&
-            checksum32(journal->batch + sizeof batch, batch.records_bytes, salt) ==
+            checksum32(journal->batch + sizeof batch, batch.stored_bytes, salt) ==
                 batch.records_checksum) {
             TRY(file_write_at(os, file, journal->batch, size, *offset, reason));
             *offset += size + batch.padding_bytes;
@@ -193,7 +210,9 @@ static int format_generation(struct journal *journal, uint64_t first_position)
     struct file *file = &journal->file;
     TRY(choose_alignment(journal));
     struct generation_header header = {
-        .version = HAIL_FORMAT_VERSION,
+        .version = journal->shared->settings.compression != HAIL_CODEC_NONE
+                       ? COMPRESSED_JOURNAL_VERSION
+                       : HAIL_FORMAT_VERSION,
         .chain = journal->shared->chain.id,
         .generation = file->generation,
         .first_position = first_position,
@@ -240,7 +259,7 @@ static int begin_generation(struct journal *journal, uint64_t generation, uint64
 
 static int write_seal(struct journal *journal, struct journal_mark *end, enum batch_kind kind)
 {
-    TRY(write_batch(journal, end, kind, 0, HAIL_FOR_SWITCH));
+    TRY(write_batch(journal, end, kind, (struct payload){0}, HAIL_FOR_SWITCH));
     return needs_sync(journal) ? file_sync(journal->os, &journal->file, HAIL_FOR_SWITCH) : HAIL_OK;
 }
 
@@ -305,8 +324,8 @@ static int write_records(struct journal *journal, size_t size, hail_reason reaso
 
     struct journal_mark end = journal_tail(journal)->end;
     TRY(journal_allocate(journal, end.file_offset + batch_bytes));
-    copy_from_ring(journal, end.position, size);
-    TRY(write_batch(journal, &end, BATCH_RECORDS, size, reason));
+    struct payload payload = take_from_ring(journal, end.position, size);
+    TRY(write_batch(journal, &end, BATCH_RECORDS, payload, reason));
     set_tail(journal, (struct journal_tail){.end = end});
     return journal_zero_ahead(journal, end.file_offset, batch_bytes, reason);
 }

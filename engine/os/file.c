@@ -9,25 +9,28 @@ const char *hail_reason_name(hail_reason reason)
     return (unsigned)reason < HAIL_REASON_COUNT ? names[reason] : "unknown";
 }
 
-static void count_io(struct os *os, const struct file *file, const hail_io_event *event)
+static void count_time(struct os *os, const struct file *file, hail_io_kind kind, uint64_t spent_ns)
 {
     bool of_journal = file->kind != HAIL_FILE_DATABASE;
-    bool waits_for_disk = event->kind == HAIL_IO_SYNC || (file->flags & HAIL_OPEN_DSYNC) != 0;
-    uint64_t bytes = event->result > 0 ? (uint64_t)event->result : 0;
-
-    if (event->kind == HAIL_IO_READ)
-        COUNT(os, read_ns, event->duration_ns);
+    bool waits_for_disk = kind == HAIL_IO_SYNC || (file->flags & HAIL_OPEN_DSYNC) != 0;
+    if (kind == HAIL_IO_READ)
+        COUNT(os, read_ns, spent_ns);
     else if (of_journal && waits_for_disk)
-        COUNT(os, journal_sync_ns, event->duration_ns);
+        COUNT(os, journal_sync_ns, spent_ns);
     else if (of_journal)
-        COUNT(os, journal_write_ns, event->duration_ns);
+        COUNT(os, journal_write_ns, spent_ns);
     else if (waits_for_disk)
-        COUNT(os, database_sync_ns, event->duration_ns);
+        COUNT(os, database_sync_ns, spent_ns);
     else
-        COUNT(os, database_write_ns, event->duration_ns);
+        COUNT(os, database_write_ns, spent_ns);
     if (os->is_helper)
-        COUNT(os, helper_io_ns, event->duration_ns);
+        COUNT(os, helper_io_ns, spent_ns);
+}
 
+static void count_and_show(struct os *os, const struct file *file, hail_io_event *event)
+{
+    bool of_journal = file->kind != HAIL_FILE_DATABASE;
+    uint64_t bytes = event->result > 0 ? (uint64_t)event->result : 0;
     if (event->kind == HAIL_IO_WRITE && of_journal) {
         COUNT(os, journal_writes, 1);
         COUNT(os, journal_bytes_written, bytes);
@@ -36,6 +39,12 @@ static void count_io(struct os *os, const struct file *file, const hail_io_event
     } else if (event->kind == HAIL_IO_SYNC && !of_journal) {
         COUNT(os, database_syncs, 1);
     }
+
+    event->file = file->kind;
+    event->path = file->path;
+    event->generation = file->generation;
+    if (os->observer != NULL)
+        os->observer(os->observer_context, event);
 }
 
 static hail_io_event begin_io(struct os *os, hail_io_kind kind, hail_reason reason, uint64_t offset,
@@ -48,12 +57,24 @@ static hail_io_event begin_io(struct os *os, hail_io_kind kind, hail_reason reas
 static void finish_io(struct os *os, const struct file *file, hail_io_event *event)
 {
     event->duration_ns = now_ns(os) - event->start_ns;
-    event->file = file->kind;
-    event->path = file->path;
-    event->generation = file->generation;
-    count_io(os, file, event);
-    if (os->observer != NULL)
-        os->observer(os->observer_context, event);
+    count_time(os, file, event->kind, event->duration_ns);
+    count_and_show(os, file, event);
+}
+
+void file_note_batch(struct os *os, const struct file *file, const struct hail_batch *batch,
+                     uint64_t start_ns)
+{
+    hail_io_event event = {.kind = batch->kind,
+                           .reason = batch->reason,
+                           .start_ns = start_ns,
+                           .duration_ns = now_ns(os) - start_ns};
+    count_time(os, file, event.kind, event.duration_ns);
+    for (uint32_t i = 0; i < batch->count; i++) {
+        event.offset = batch->transfers[i].offset;
+        event.length = batch->transfers[i].size;
+        event.result = batch->transfers[i].result;
+        count_and_show(os, file, &event);
+    }
 }
 
 static int check(struct os *os, const struct file *file, int64_t result, const char *action)

@@ -37,6 +37,10 @@ int file_read_at(struct os *os, struct file *file, void *data, size_t size, uint
                  hail_reason reason, size_t *got);
 int file_write_at(struct os *os, struct file *file, const void *data, size_t size, uint64_t offset,
                   hail_reason reason);
+/* For queue.h, which has just finished this batch. */
+void file_note_batch(struct os *os, const struct file *file, const struct hail_batch *batch,
+                     uint64_t start_ns);
+
 int file_sync(struct os *os, struct file *file, hail_reason reason);
 int file_resize(struct os *os, struct file *file, uint64_t size_bytes);
 

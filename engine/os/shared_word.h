@@ -55,7 +55,8 @@ static inline void shared_step(unsigned site)
 #define shared_store_release(word, value) SHARED_STORE(word, value, memory_order_release)
 #define shared_store_relaxed(word, value) SHARED_STORE(word, value, memory_order_relaxed)
 
-/* These two give the old value. */
+/* These three give the old value. */
+#define shared_or(word, bits) (SHARED_STEP(), atomic_fetch_or(&(word)->raw, bits))
 #define shared_add(word, amount) (SHARED_STEP(), atomic_fetch_add(&(word)->raw, amount))
 #define shared_exchange(word, value) (SHARED_STEP(), atomic_exchange(&(word)->raw, value))
 

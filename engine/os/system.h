@@ -41,6 +41,22 @@ enum hail_lock_action {
     HAIL_LOCK_RELEASE
 };
 
+/* One read or write among many that are in flight together. */
+struct hail_transfer {
+    void *data;
+    size_t size;
+    uint64_t offset;
+    int64_t result; /* as read() or write() would give it */
+};
+
+struct hail_batch {
+    int file;
+    hail_io_kind kind;
+    hail_reason reason;
+    struct hail_transfer *transfers;
+    uint32_t count;
+};
+
 struct hail_system {
     void *context; /* the first argument of every function */
 
@@ -98,6 +114,15 @@ struct hail_system {
     /* A thread that takes no signals. It must be joined, once. */
     int (*thread_start)(void *context, void (*body)(void *argument), void *argument, void **thread);
     int (*thread_join)(void *context, void *thread);
+
+    /*
+     * An io_uring for batches of up to `depth`; it may be forbidden. Writes in it can outlive their
+     * process. So it keeps `locked_file` open until they have landed, and its locks with it.
+     */
+    int (*ring_open)(void *context, uint32_t depth, int locked_file, void **ring);
+    /* Returns when every transfer has its result. After a failure it can only be closed. */
+    int (*ring_run)(void *context, void *ring, const struct hail_batch *batch);
+    int (*ring_close)(void *context, void *ring);
 };
 
 __attribute__((visibility("default"))) const struct hail_system *hail_linux_system(void);

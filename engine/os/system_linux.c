@@ -1,6 +1,7 @@
 /* system.h on Linux: libuv where it has the call, raw system calls where it has not. */
 #include "engine/os/system.h"
 #include "engine/os/system_linux_region.h"
+#include "engine/os/system_linux_ring.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -39,17 +40,20 @@ static int linux_close(UNUSED void *context, int file)
 
 static int linux_open(void *context, const char *path, unsigned flags, uint32_t mode)
 {
-    /* O_NONBLOCK means nothing to a regular file, and keeps a FIFO from hanging the open. */
-    int linux_flags = O_NONBLOCK | ((flags & HAIL_OPEN_WRITE) ? O_RDWR : O_RDONLY) |
+    int linux_flags = ((flags & HAIL_OPEN_WRITE) ? O_RDWR : O_RDONLY) |
                       ((flags & HAIL_OPEN_NEW) ? O_CREAT | O_EXCL : 0) |
                       ((flags & HAIL_OPEN_DIRECT) ? O_DIRECT : 0) |
                       ((flags & HAIL_OPEN_DSYNC) ? O_DSYNC : 0) |
                       ((flags & HAIL_OPEN_NOFOLLOW) ? O_NOFOLLOW : 0);
     uv_fs_t request;
-    int file = finish(&request, uv_fs_open(NULL, &request, path, linux_flags, (int)mode, NULL));
-    if (file < 0 || (flags & HAIL_OPEN_RANDOM) == 0)
+    /* O_NONBLOCK keeps a FIFO from hanging the open. Left on, it would make io_uring give up. */
+    int file = finish(&request,
+                      uv_fs_open(NULL, &request, path, linux_flags | O_NONBLOCK, (int)mode, NULL));
+    if (file < 0)
         return file;
-    int refusal = posix_fadvise(file, 0, 0, POSIX_FADV_RANDOM);
+    int refusal = fcntl(file, F_SETFL, linux_flags) == 0 ? 0 : errno;
+    if (refusal == 0 && (flags & HAIL_OPEN_RANDOM) != 0)
+        refusal = posix_fadvise(file, 0, 0, POSIX_FADV_RANDOM);
     if (refusal == 0)
         return file;
     (void)linux_close(context, file);
@@ -298,6 +302,9 @@ const struct hail_system *hail_linux_system(void)
         .memory_free = linux_memory_free,
         .thread_start = linux_thread_start,
         .thread_join = linux_thread_join,
+        .ring_open = linux_ring_open,
+        .ring_run = linux_ring_run,
+        .ring_close = linux_ring_close,
     };
     return &system;
 }

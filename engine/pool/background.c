@@ -9,9 +9,7 @@
 static double update_demand(struct pool *pool)
 {
     struct background *background = &pool->shared->background;
-    uint64_t allocated = 0;
-    for (uint32_t index = 0; index < members_slots_used(pool->member); index++)
-        allocated += pool->member->shared->slots[index].counters.buffers_allocated;
+    uint64_t allocated = pool_frames_allocated(pool);
     double recent = (double)(allocated - background->buffers_allocated);
     background->buffers_allocated = allocated;
     background->demand +=
@@ -39,10 +37,12 @@ int background_write_if_due(struct pool *pool)
             break;
         }
         background->next_set = (background->next_set + 1) % pool->set_count;
-        struct frame *frame =
-            future_victim(pool, background->next_set, (uint32_t)(seen / pool->set_count));
-        if (frame != NULL && frame_is_dirty(frame)) {
-            TRY(flush_frame(pool, frame, HAIL_FOR_BACKGROUND));
+        struct frame *victims[POOL_WAYS];
+        size_t depth = seen / pool->set_count;
+        if (set_is_full(pool, background->next_set) &&
+            next_victims(pool, background->next_set, victims, depth + 1) > depth &&
+            frame_is_dirty(victims[depth])) {
+            TRY(flush_frame(pool, victims[depth], HAIL_FOR_BACKGROUND));
             written++;
         }
     }

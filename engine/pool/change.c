@@ -52,6 +52,7 @@ int change_journal_image(struct pool *pool, const struct view *view)
     struct block *image = pool->spare_block;
     block_pack(image, view->block, pool->block_bytes);
     COUNT(pool->os, before_images, 1);
+    shared_add(&pool->shared->image_bytes, block_used_bytes(image));
     uint64_t position = 0;
     struct record record = {.type = RECORD_IMAGE, .body = {image, block_used_bytes(image)}};
     TRY(journal_append(pool->journal, &record, &position));

@@ -78,6 +78,7 @@ static inline void change_stamp(const struct pool *pool, const struct view *view
     CHECK(position > shared_load(&view->frame->stamp), "journal order is change order");
     view->block->stamp = position;
     shared_store_relaxed(&view->frame->stamp, position);
+    frame_count_as(pool, view->frame, true);
 }
 
 /* Those three steps for several blocks: the images that are due, one record, and the stamps. */

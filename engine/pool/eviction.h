@@ -1,14 +1,30 @@
-/* Choosing which block leaves the pool: a clock within each set. */
+/*
+ * Choosing which block leaves the pool: of those that were not used just now, the one used least
+ * often.
+ *
+ * A use gives a frame *heat*, and each miss in its set takes some away. A frame with heat is
+ * spared, which lets a burst of uses run its course. A miss that finds a frame's heat full also
+ * adds one to its *uses*, so a burst counts once. Now and then all uses are halved, so that the
+ * past fades.
+ *
+ * A newcomer has no uses, and would always lose. So a block that leaves has its uses remembered, as
+ * a *ghost*, and gets them back if it returns.
+ */
 #ifndef HAIL_EVICTION_H
 #define HAIL_EVICTION_H
 
 #include "engine/pool/pool.h"
 
-/* How much a use counts against eviction. Scans count for nothing, and cannot flush the pool. */
+/* For how many misses a use spares a frame. Scans never count, and so cannot flush the pool. */
 enum heat {
     HEAT_SCAN = 0,
-    HEAT_LEAF = 1,
-    HEAT_INNER = 3
+    HEAT_NEWCOMER = 2,
+    HEAT_LEAF = 3,
+    HEAT_INNER = 12
+};
+
+enum {
+    CLEAN_AHEAD = 3 /* with async_io, so many of a set's next victims are kept clean */
 };
 
 /* A hot frame is not written to again, so its readers share its cache line in peace. */
@@ -34,10 +50,15 @@ static inline void pool_keep_none(struct pool *pool)
     pool->kept_count = 0;
 }
 
-/* An unused frame, or the first cold one, cooling the others. NULL if all are busy. */
-struct frame *choose_victim(struct pool *pool, uint32_t set_index);
+/* The `count` frames that have least claim to stay, the next victim first. Fewer if some are busy.
+ */
+size_t next_victims(const struct pool *pool, uint32_t set_index, struct frame **victims,
+                    size_t count);
 
-/* The frame that the set's clock would take after `skip` others, or NULL. */
-struct frame *future_victim(const struct pool *pool, uint32_t set_index, uint32_t skip);
+/* An unused frame, or else the next victim. NULL if all are busy. */
+struct frame *choose_victim(const struct pool *pool, uint32_t set_index);
+
+/* With the set's latch, when `frame` is about to be listed for block `number`. */
+void note_replacement(struct pool *pool, uint32_t set_index, struct frame *frame, uint32_t number);
 
 #endif

@@ -13,15 +13,23 @@
 /* Writes the frame if it is dirty. */
 int flush_frame(struct pool *pool, struct frame *frame, hail_reason reason);
 
-/* Lists the dirty frames as block << 32 | frame, so that sorting gives file order. Counts them. */
+/* An entry of a list is block << 32 | frame, so that sorting gives the order of the file. */
+void flush_list_if_dirty(const struct pool *pool, const struct frame *frame, uint64_t *list,
+                         uint32_t *count);
+void flush_sort_list(uint64_t *list, uint32_t count);
+
+/* Lists all dirty frames, and counts them. */
 uint32_t flush_list_dirty(const struct pool *pool, uint64_t *list);
 
 /*
- * For an epoch at `position`: writes the first block of such a list unless the file has it as of
- * then, together with those that follow it in the file if whole blocks are being written. Adds the
- * number of entries dealt with to `*done`, and the number written to `*written`.
+ * For an epoch at `position`: writes as many blocks from the head of the list as can go together,
+ * passing over those that the file has as of then. Adds the number of entries dealt with to
+ * `*done`, and the number written to `*written`.
  */
-int flush_listed(struct pool *pool, const uint64_t *list, uint32_t count, uint64_t position,
-                 uint32_t *done, uint32_t *written);
+int flush_for_epoch(struct pool *pool, const uint64_t *list, uint32_t count, uint64_t position,
+                    uint32_t *done, uint32_t *written);
+
+/* Writes the listed blocks ahead of their eviction, except those that somebody is writing. */
+int flush_ahead(struct pool *pool, const uint64_t *list, uint32_t count);
 
 #endif

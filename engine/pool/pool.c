@@ -11,9 +11,15 @@ enum {
     SLACK_BYTES = 512 * 1024
 };
 
-static size_t frames_offset(uint32_t set_count)
+static size_t bitmap_offset(uint32_t set_count)
 {
     return sizeof(struct shared_pool) + (size_t)set_count * sizeof(struct frame_set);
+}
+
+static size_t frames_offset(uint32_t set_count)
+{
+    return bitmap_offset(set_count) +
+           round_up(set_bitmap_words(set_count) * sizeof(shared_u64), CACHE_LINE_BYTES);
 }
 
 static size_t blocks_offset(uint32_t set_count)
@@ -45,6 +51,7 @@ void pool_format(struct shared_pool *shared, const hail_options *options,
             .set_count = pool_frames_for(options) / POOL_WAYS,
             .direct = options->direct,
             .full_block_writes = options->full_block_writes,
+            .async_io = options->async_io,
             .background_max_blocks = options->background_max_blocks,
             .background_delay_ns = options->background_delay_ms * NS_PER_MS,
             .background_multiplier = options->background_multiplier,
@@ -63,11 +70,13 @@ int pool_attach(struct pool *pool, struct journal *journal, struct shared_pool *
         .member = journal->member,
         .journal = journal,
         .shared = shared,
+        .sets_to_clean = (void *)((uint8_t *)shared + bitmap_offset(settings->set_count)),
         .frames = (void *)((uint8_t *)shared + frames_offset(settings->set_count)),
         .blocks = (uint8_t *)shared + blocks_offset(settings->set_count),
         .block_bytes = settings->block_bytes,
         .set_count = settings->set_count,
     };
+    queue_init(&pool->queue, pool->os, pool->member->file, settings->async_io);
     pool->io_buffer = os_allocate(pool->os, WRITE_BUFFER_BYTES);
     pool->spare_block = os_allocate_zeroed(pool->os, pool->block_bytes + OVERREAD_BYTES);
     if (pool->io_buffer == NULL || pool->spare_block == NULL)
@@ -79,6 +88,7 @@ int pool_detach(struct pool *pool, int result)
 {
     if (pool->os == NULL)
         return result;
+    result = queue_close(&pool->queue, result);
     os_free(pool->os, pool->io_buffer);
     os_free(pool->os, pool->spare_block);
     result = file_close_after(pool->os, &pool->file, result);
@@ -90,8 +100,17 @@ void pool_report(const struct pool *pool, hail_statistics *statistics)
 {
     statistics->database_bytes = database_bytes(pool->block_bytes, pool_block_count(pool));
     statistics->pool_blocks = pool_frame_count(pool);
-    for (uint32_t index = 0; index < pool_frame_count(pool); index++)
-        statistics->pool_dirty_blocks += frame_is_dirty(&pool->frames[index]);
+    /* A frame can be counted clean just before it is counted dirty. */
+    uint32_t dirty = shared_load(&pool->shared->dirty_count);
+    statistics->pool_dirty_blocks = dirty <= pool_frame_count(pool) ? dirty : 0;
+}
+
+uint64_t pool_frames_allocated(const struct pool *pool)
+{
+    uint64_t allocated = 0;
+    for (uint32_t index = 0; index < members_slots_used(pool->member); index++)
+        allocated += pool->member->shared->slots[index].counters.buffers_allocated;
+    return allocated;
 }
 
 static void make_huge(struct pool *pool, uint8_t *from, const uint8_t *end)

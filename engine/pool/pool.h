@@ -6,8 +6,8 @@
  *     TRY(flush_frame(pool, frame, reason));                 flush.h: write it back
  *
  * It is set-associative, like a processor's cache. A block's number picks a set of sixteen frames,
- * so finding a block reads one cache line, and eviction is a small clock within the set. There is
- * no global list or lock.
+ * so finding a block reads one cache line, and eviction looks only at that set. There is no
+ * global list or lock.
  *
  * Rules:
  *   1. Never wait for a frame, or ask the pool for one, while holding a frame's latch. Collect
@@ -23,10 +23,12 @@
 #include "engine/format/block.h"
 #include "engine/format/header.h"
 #include "engine/journal/journal.h"
+#include "engine/os/queue.h"
 
 enum {
     POOL_WAYS = 16,
     POOL_MAX_KEPT = 2,
+    GHOSTS_PER_SET = 8 * POOL_WAYS,
     WRITE_BUFFER_BYTES = 256 * 1024,
 };
 
@@ -36,10 +38,11 @@ struct frame {
     struct latch write_latch;                      /* held while a copy is on its way to the file */
     shared_u64 stamp;                              /* as in the block */
     shared_u64 clean_stamp;    /* of the block in the file; dirty while the two differ */
-    shared_u64 spared_stamp;   /* the stamp with which eviction last passed it over */
     shared_u64 image_position; /* of its last before-image; kept only for assertions */
     shared_u32 block;          /* whose bytes it holds, whole; 0 if none */
-    shared_u32 heat;           /* sweeps of the clock hand that it will survive */
+    shared_u32 heat;           /* these two are eviction.h's */
+    shared_u32 uses;
+    shared_u32 is_counted_dirty; /* in the pool's dirty_count */
 };
 
 /* A block can live only in the frames of one set. */
@@ -47,7 +50,9 @@ struct frame_set {
     /* Where each block is, or is being loaded. Only the frame says whether it has arrived. */
     _Alignas(CACHE_LINE_BYTES) shared_u32 blocks[POOL_WAYS];
     struct latch latch; /* held to change that list */
-    shared_u32 hand;
+    /* Under that latch: eviction's memory. */
+    uint32_t misses;
+    uint8_t ghosts[GHOSTS_PER_SET];
 };
 
 struct pool_settings {
@@ -55,6 +60,7 @@ struct pool_settings {
     uint32_t set_count; /* 0: there is no session, and a reader takes each block from the file */
     bool direct;
     bool full_block_writes;
+    bool async_io;
     uint32_t background_max_blocks;
     uint64_t background_delay_ns;
     double background_multiplier;
@@ -68,6 +74,13 @@ struct background {
     uint32_t next_set;
 };
 
+/* All of it is only advice: see cleaner.h. */
+struct cleaner {
+    shared_u32 requests; /* the cleaner sleeps on this */
+    shared_u32 owner;    /* the helper that has the job */
+    shared_u64 seen_ns;  /* when that last looked */
+};
+
 struct shared_pool {
     _Alignas(CACHE_LINE_BYTES) struct pool_settings settings;
     shared_u64 images_below;  /* a block with a lower stamp gets a before-image; 0 for none */
@@ -77,8 +90,13 @@ struct shared_pool {
     shared_u32 block_count;    /* the highest block number in use */
     uint32_t allocated_blocks; /* that the file has room for */
 
+    /* Sums that would otherwise take a pass over all frames. */
+    _Alignas(CACHE_LINE_BYTES) shared_u32 dirty_count;
+    shared_u64 image_bytes; /* journaled in this session */
+
+    _Alignas(CACHE_LINE_BYTES) struct cleaner cleaner;
     _Alignas(CACHE_LINE_BYTES) struct background background;
-    struct frame_set sets[]; /* then the frames, and then their blocks */
+    struct frame_set sets[]; /* then a bit for each, the frames, and their blocks */
 };
 
 struct read_ahead {
@@ -91,6 +109,7 @@ struct pool {
     struct member *member;
     struct journal *journal;
     struct shared_pool *shared;
+    shared_u64 *sets_to_clean; /* a bit for each */
     struct frame *frames;
     uint8_t *blocks;
     uint32_t block_bytes; /* these two as in the settings, but nearer to hand */
@@ -100,7 +119,9 @@ struct pool {
     unsigned kept_count;
     const struct frame *kept[POOL_MAX_KEPT];
     struct read_ahead read_ahead;
+    bool has_helper;
 
+    struct queue queue;
     uint8_t *io_buffer;        /* WRITE_BUFFER_BYTES, for blocks on their way in or out */
     struct block *spare_block; /* a writer's before-image, or a read-only handle's last miss */
     struct file file;          /* the database file, for its blocks: perhaps direct */
@@ -123,6 +144,9 @@ int pool_detach(struct pool *pool, int result);
 /* Fills in the pool's share of the figures "at this moment". */
 void pool_report(const struct pool *pool, hail_statistics *statistics);
 
+/* How often a frame has been given to a block in this session, by anyone. */
+uint64_t pool_frames_allocated(const struct pool *pool);
+
 /* Backs the pool with huge pages as it fills. For each frame's first use. */
 void pool_ask_for_huge_pages(struct pool *pool, const struct frame *frame);
 
@@ -134,6 +158,12 @@ static inline uint32_t pool_frame_count(const struct pool *pool)
 static inline uint32_t pool_block_count(const struct pool *pool)
 {
     return shared_load_acquire(&pool->shared->block_count);
+}
+
+/* Whether the database has more blocks than the pool has frames. */
+static inline bool pool_is_outgrown(const struct pool *pool)
+{
+    return pool_block_count(pool) > pool_frame_count(pool);
 }
 
 /* At a stride of a power of two, the blocks' headers would all fight for a few cache sets. */
@@ -156,6 +186,22 @@ static inline bool frame_is_dirty(const struct frame *frame)
            shared_load(&frame->stamp) != shared_load(&frame->clean_stamp);
 }
 
+/*
+ * After a change or a write. If the two race, the count is out by one until the frame's next
+ * write, so it is for reports alone.
+ */
+static inline void frame_count_as(const struct pool *pool, struct frame *frame, bool dirty)
+{
+    if (shared_load_relaxed(&frame->is_counted_dirty) != dirty &&
+        shared_exchange(&frame->is_counted_dirty, dirty) != dirty)
+        shared_add(&pool->shared->dirty_count, dirty ? 1U : -1U);
+}
+
+static inline uint32_t set_bitmap_words(uint32_t set_count)
+{
+    return (set_count + 63) / 64;
+}
+
 static inline struct frame *frames_of_set(const struct pool *pool, uint32_t set_index)
 {
     return &pool->frames[(size_t)set_index * POOL_WAYS];
@@ -173,6 +219,11 @@ static inline struct frame *find_in_set(const struct pool *pool, uint32_t set_in
             (uint32_t)(atomic_load_explicit(&blocks[way].raw, memory_order_relaxed) == number)
             << way;
     return matches != 0 ? frames_of_set(pool, set_index) + __builtin_ctz(matches) : NULL;
+}
+
+static inline bool set_is_full(const struct pool *pool, uint32_t set_index)
+{
+    return find_in_set(pool, set_index, 0) == NULL;
 }
 
 #endif

@@ -25,9 +25,9 @@ void read_ahead_of_eviction(struct pool *pool, uint32_t set_index, const struct 
     if (settings->full_block_writes)
         return;
     announce(pool, shared_load(&victim->block));
-    const struct frame *next = future_victim(pool, set_index, 0);
-    if (next != NULL && next != victim && frame_is_dirty(next))
-        announce(pool, shared_load(&next->block));
+    struct frame *next[2];
+    if (next_victims(pool, set_index, next, 2) == 2 && next[1] != victim && frame_is_dirty(next[1]))
+        announce(pool, shared_load(&next[1]->block));
 }
 
 void read_ahead_note_miss(struct pool *pool)

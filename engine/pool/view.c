@@ -1,5 +1,6 @@
 #include "engine/pool/view.h"
 
+#include "engine/pool/cleaner.h"
 #include "engine/pool/data_file.h"
 #include "engine/pool/flush.h"
 #include "engine/pool/read_ahead.h"
@@ -95,6 +96,7 @@ static int take_frame(struct pool *pool, uint32_t number, bool to_read, struct v
     if (taken) {
         CHECK(!frame_is_dirty(frame), "only a clean frame is reused");
         shared_store_release(&frame->block, 0);
+        note_replacement(pool, set_index, frame, number);
         shared_store_release(&set->blocks[frame - frames_of_set(pool, set_index)], number);
     }
     (void)latch_release(member, &set->latch, LATCH_TABLE);
@@ -104,7 +106,7 @@ static int take_frame(struct pool *pool, uint32_t number, bool to_read, struct v
     COUNT(pool->os, buffers_allocated, 1);
     if (version == 0)
         pool_ask_for_huge_pages(pool, frame);
-    shared_store_relaxed(&frame->heat, 0);
+    cleaner_note_miss(pool, set_index);
     *view = (struct view){frame_block(pool, frame), frame, version};
     return HAIL_OK;
 }
@@ -118,13 +120,15 @@ static void mark_loaded(struct frame *frame, uint32_t number, uint64_t stamp)
     shared_store_release(&frame->block, number);
 }
 
-static int load(struct pool *pool, uint32_t number, struct view *view)
+static int load(struct pool *pool, uint32_t number, enum heat heat, struct view *view)
 {
+    TRY(cleaner_stand_in(pool));
     TRY(take_frame(pool, number, true, view));
     int result = data_file_read(pool, number, view->block);
     if (result == HAIL_OK)
         mark_loaded(view->frame, number, view->block->stamp);
     view->version = latch_release(pool->member, &view->frame->latch, LATCH_FRAME);
+    frame_warm(pool, view->frame, heat);
     read_ahead_note_miss(pool);
     return result;
 }
@@ -198,8 +202,8 @@ int pool_view(struct pool *pool, uint32_t number, enum heat heat, struct view *v
             frame_warm(pool, view->frame, heat);
             return HAIL_OK;
         }
-        int result =
-            pool->member->read_only ? load_privately(pool, number, view) : load(pool, number, view);
+        int result = pool->member->read_only ? load_privately(pool, number, view)
+                                             : load(pool, number, heat, view);
         if (result != HAIL_RETRY)
             return result;
         TRY(member_check_running(pool->member));

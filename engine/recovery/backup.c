@@ -6,6 +6,10 @@
 #include "engine/os/draft.h"
 #include "engine/recovery/restore.h"
 
+enum {
+    DEEP_TURN_BYTES = 4 << 20
+};
+
 struct backup {
     struct epoch *epoch;
     struct file file;
@@ -13,31 +17,62 @@ struct backup {
     struct journal_reader *reader; /* NULL if nothing can change meanwhile */
     struct restoration restoration;
     uint8_t *unsound; /* blocks caught in the middle of a write, or damaged */
+    uint8_t *blocks;  /* those of one turn */
 };
+
+static size_t turn_bytes(const struct pool *pool)
+{
+    return pool->queue.is_deep ? DEEP_TURN_BYTES : WRITE_BUFFER_BYTES;
+}
+
+/* The turn that begins at block `first`, from its block `start` up to `end`. */
+static struct hail_transfer part_of_turn(const struct backup *backup, uint64_t first, size_t start,
+                                         size_t end)
+{
+    const uint32_t block_bytes = backup->epoch->pool->block_bytes;
+    return (struct hail_transfer){.data = backup->blocks + start * block_bytes,
+                                  .size = (end - start) * block_bytes,
+                                  .offset = block_offset(block_bytes, first + start)};
+}
+
+static size_t blocks_per_part(const struct pool *pool)
+{
+    return turn_bytes(pool) / (pool->queue.is_deep ? QUEUE_DEPTH : 1) / pool->block_bytes;
+}
 
 /* A block that has been restored is right already, and what we have just read of it is newer. */
 static int write_unrestored(struct backup *backup, uint64_t first, size_t count)
 {
     struct pool *pool = backup->epoch->pool;
-    const size_t block_bytes = pool->block_bytes;
-    for (size_t start = 0, end = 0; start < count; start = ++end) {
-        while (end < count && !block_set_has(backup->restoration.restored, (uint32_t)(first + end)))
+    struct hail_transfer parts[QUEUE_DEPTH];
+    uint32_t waiting = 0;
+    for (size_t start = 0, end = 0; start < count; start = end = max_u64(end, start + 1)) {
+        while (end < min_u64(count, start + blocks_per_part(pool)) &&
+               !block_set_has(backup->restoration.restored, (uint32_t)(first + end)))
             end++;
-        TRY(file_write_at(pool->os, &backup->file, pool->io_buffer + start * block_bytes,
-                          (end - start) * block_bytes,
-                          block_offset(pool->block_bytes, first + start), HAIL_FOR_BACKUP));
+        if (end > start)
+            parts[waiting++] = part_of_turn(backup, first, start, end);
+        if (waiting == QUEUE_DEPTH) {
+            TRY(queue_write(&pool->queue, &backup->file, parts, waiting, HAIL_FOR_BACKUP));
+            waiting = 0;
+        }
     }
-    return HAIL_OK;
+    return queue_write(&pool->queue, &backup->file, parts, waiting, HAIL_FOR_BACKUP);
 }
 
 static int copy_blocks(struct backup *backup, uint64_t first, size_t count)
 {
     struct pool *pool = backup->epoch->pool;
     const uint32_t block_bytes = pool->block_bytes;
-    TRY(file_read_at(pool->os, &pool->file, pool->io_buffer, count * block_bytes,
-                     block_offset(block_bytes, first), HAIL_FOR_BACKUP, NULL));
+    struct hail_transfer parts[QUEUE_DEPTH];
+    uint32_t part_count = 0;
+    for (size_t start = 0; start < count; start += blocks_per_part(pool))
+        parts[part_count++] =
+            part_of_turn(backup, first, start, min_u64(start + blocks_per_part(pool), count));
+    TRY(queue_read(&pool->queue, &pool->file, parts, part_count, HAIL_FOR_BACKUP));
+
     for (size_t i = 0; i < count; i++) {
-        const struct block *block = (const void *)(pool->io_buffer + i * block_bytes);
+        const struct block *block = (const void *)(backup->blocks + i * block_bytes);
         if (!block_is_sound(block, (uint32_t)(first + i), block_bytes))
             block_set_add(backup->unsound, (uint32_t)(first + i));
     }
@@ -72,7 +107,7 @@ static int copy_all_blocks(struct backup *backup)
 {
     struct pool *pool = backup->epoch->pool;
     const uint32_t block_count = backup->header.checkpoint.block_count;
-    const uint32_t blocks_per_turn = WRITE_BUFFER_BYTES / pool->block_bytes;
+    const size_t blocks_per_turn = turn_bytes(pool) / pool->block_bytes;
     for (uint64_t first = HAIL_ROOT_BLOCK; first <= block_count; first += blocks_per_turn) {
         TRY(copy_blocks(backup, first, min_u64(blocks_per_turn, block_count - first + 1)));
         TRY(run_epoch_if_due(backup));
@@ -119,14 +154,17 @@ static int copy_checkpoint(struct backup *backup)
     struct os *os = backup->epoch->os;
     backup->header = *epoch_header(backup->epoch);
     backup->unsound = block_set_new(os, backup->header.checkpoint.block_count);
-    int result = restoration_begin(&backup->restoration, os, &backup->header, &backup->file,
-                                   HAIL_FOR_BACKUP);
+    backup->blocks = os_allocate(os, turn_bytes(backup->epoch->pool));
+    int result = restoration_begin(&backup->restoration, &backup->epoch->pool->queue,
+                                   &backup->header, &backup->file, HAIL_FOR_BACKUP);
     if (result == HAIL_OK)
-        result = backup->unsound != NULL ? copy_all_blocks(backup) : HAIL_ENOMEM;
+        result = backup->unsound != NULL && backup->blocks != NULL ? copy_all_blocks(backup)
+                                                                   : HAIL_ENOMEM;
     if (result == HAIL_OK)
         result = check_blocks(backup);
     restoration_end(&backup->restoration);
     os_free(os, backup->unsound);
+    os_free(os, backup->blocks);
     return result == HAIL_OK ? write_header(backup) : result;
 }
 

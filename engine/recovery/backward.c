@@ -67,8 +67,8 @@ static int make_journal_durable(struct epoch *epoch, hail_recovery_report *repor
 static int restore_epoch(struct epoch *epoch, hail_recovery_report *report)
 {
     struct restoration restoration;
-    int result = restoration_begin(&restoration, epoch->os, epoch_header(epoch), &epoch->pool->file,
-                                   HAIL_FOR_RECOVERY);
+    int result = restoration_begin(&restoration, &epoch->pool->queue, epoch_header(epoch),
+                                   &epoch->pool->file, HAIL_FOR_RECOVERY);
     if (result == HAIL_OK) {
         struct journal_reader reader;
         result = open_at_epoch(epoch, &reader);

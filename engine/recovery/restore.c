@@ -2,46 +2,70 @@
 
 #include "engine/format/block.h"
 
-int restoration_begin(struct restoration *restoration, struct os *os, const struct header *header,
-                      struct file *file, hail_reason reason)
+int restoration_begin(struct restoration *restoration, struct queue *queue,
+                      const struct header *header, struct file *file, hail_reason reason)
 {
+    struct os *os = queue->os;
+    size_t depth = queue->is_deep ? QUEUE_DEPTH : 1;
     *restoration = (struct restoration){
-        .os = os,
+        .queue = queue,
         .file = file,
         .reason = reason,
         .block_bytes = header->block_bytes,
         .checkpoint = header->checkpoint,
         .restored = block_set_new(os, header->checkpoint.block_count),
-        .buffer = os_allocate(os, max_u64(header->block_bytes, PAGE_BYTES)),
+        .depth = (uint32_t)depth,
+        .buffer = os_allocate(os, max_u64(2 * depth * header->block_bytes, PAGE_BYTES)),
     };
     return restoration->restored != NULL && restoration->buffer != NULL ? HAIL_OK : HAIL_ENOMEM;
 }
 
 void restoration_end(struct restoration *restoration)
 {
-    os_free(restoration->os, restoration->restored);
-    os_free(restoration->os, restoration->buffer);
+    os_free(restoration->queue->os, restoration->restored);
+    os_free(restoration->queue->os, restoration->buffer);
+}
+
+static struct block *in_buffer(const struct restoration *restoration, size_t index)
+{
+    return (void *)(restoration->buffer + index * restoration->block_bytes);
+}
+
+/* What the file has is read only to count the torn blocks. */
+static int write_waiting(struct restoration *restoration)
+{
+    const uint32_t block_bytes = restoration->block_bytes;
+    const uint32_t count = restoration->waiting;
+    struct hail_transfer transfers[QUEUE_DEPTH];
+    restoration->waiting = 0;
+    for (uint32_t i = 0; i < count; i++)
+        transfers[i] = (struct hail_transfer){
+            .data = in_buffer(restoration, restoration->depth + i),
+            .size = block_bytes,
+            .offset = block_offset(block_bytes, in_buffer(restoration, i)->number)};
+    TRY(queue_read(restoration->queue, restoration->file, transfers, count, restoration->reason));
+
+    for (uint32_t i = 0; i < count; i++) {
+        struct block *image = in_buffer(restoration, i);
+        restoration->torn_blocks_mended +=
+            !block_is_sound(transfers[i].data, image->number, block_bytes);
+        transfers[i].data = image;
+    }
+    restoration->blocks_restored += count;
+    return queue_write(restoration->queue, restoration->file, transfers, count,
+                       restoration->reason);
 }
 
 static int restore_block(struct restoration *restoration, struct journal_reader *reader,
                          hail_bytes image)
 {
-    const uint32_t block_bytes = restoration->block_bytes;
-    uint32_t number = packed_block_number(image);
-    uint64_t offset = block_offset(block_bytes, number);
-    struct block *block = (void *)restoration->buffer;
-    TRY(file_read_at(restoration->os, restoration->file, block, block_bytes, offset,
-                     restoration->reason, NULL));
-    restoration->torn_blocks_mended += !block_is_sound(block, number, block_bytes);
-
-    memset(copy_bytes(restoration->buffer, image), 0, block_bytes - image.size);
+    struct block *block = in_buffer(restoration, restoration->waiting);
+    memset(copy_bytes((uint8_t *)block, image), 0, restoration->block_bytes - image.size);
     if (block_used_bytes(block) != image.size)
         return reader_reject_record(reader);
     block_seal(block);
-    restoration->blocks_restored++;
-    block_set_add(restoration->restored, number);
-    return file_write_at(restoration->os, restoration->file, block, block_bytes, offset,
-                         restoration->reason);
+    block_set_add(restoration->restored, block->number);
+    return ++restoration->waiting == restoration->depth ? write_waiting(restoration) : HAIL_OK;
 }
 
 int restore_before_images(struct restoration *restoration, struct journal_reader *reader,
@@ -63,5 +87,5 @@ int restore_before_images(struct restoration *restoration, struct journal_reader
         if (number <= checkpoint->block_count && !block_set_has(restoration->restored, number))
             TRY(restore_block(restoration, reader, record.body));
     }
-    return HAIL_OK;
+    return write_waiting(restoration);
 }

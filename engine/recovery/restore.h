@@ -5,22 +5,25 @@
 #include "engine/format/block_set.h"
 #include "engine/format/header.h"
 #include "engine/journal/reader.h"
+#include "engine/os/queue.h"
 
 struct restoration {
-    struct os *os;
+    struct queue *queue;
     struct file *file; /* the database, or a backup */
     hail_reason reason;
     uint32_t block_bytes;
     struct checkpoint checkpoint;
     uint8_t *restored; /* a block set */
-    uint8_t *buffer;
+    uint32_t depth;    /* so many images are written together */
+    uint32_t waiting;
+    uint8_t *buffer; /* those images, and then room for what they replace */
     uint64_t blocks_restored;
     uint64_t torn_blocks_mended;
 };
 
 /* Back to the header's checkpoint. End it whatever this returns. */
-int restoration_begin(struct restoration *restoration, struct os *os, const struct header *header,
-                      struct file *file, hail_reason reason);
+int restoration_begin(struct restoration *restoration, struct queue *queue,
+                      const struct header *header, struct file *file, hail_reason reason);
 void restoration_end(struct restoration *restoration);
 
 /*

@@ -56,6 +56,9 @@ int hail_check_options(const hail_options *options, hail_error *error)
                     HAIL_MIN_JOURNAL_SWITCH_BYTES, MAX_JOURNAL_SWITCH_BYTES));
     if ((unsigned)options->journal > HAIL_JOURNAL_UNCHANGED)
         return FAIL_INTO(error, HAIL_EINVAL, "unknown journal mode %d", (int)options->journal);
+    if ((unsigned)options->journal_compression > HAIL_CODEC_LZ4)
+        return FAIL_INTO(error, HAIL_EINVAL, "unknown journal compression %d",
+                         (int)options->journal_compression);
     if (options->epoch_journal_bytes == 0 || options->epoch_interval_ms == 0)
         return FAIL_INTO(error, HAIL_EINVAL, "the interval between epochs cannot be zero");
     if (!(options->background_multiplier >= 0))

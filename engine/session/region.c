@@ -4,19 +4,24 @@
 
 /* Releases share a region only if they agree on all of it. Raise the first number at any change. */
 #define REGION_LAYOUT                                                                              \
-    (UINT64_C(2) << 32 | (sizeof(struct region) + sizeof(struct shared_epoch) +                    \
+    (UINT64_C(3) << 32 | (sizeof(struct region) + sizeof(struct shared_epoch) +                    \
                           sizeof(struct shared_journal) + sizeof(struct shared_pool)))
 
 struct offsets {
-    size_t gate, transactions, tree, members, epoch, journal, pool, end;
+    size_t gate, notice, tree, members, epoch, journal, pool, end;
 };
 
-/* `settings` is NULL for a stand-in. */
+/* Here and below, `settings` is NULL for a stand-in. */
+static size_t largest_commit_bytes(const hail_options *settings)
+{
+    return settings != NULL ? max_body_bytes_in(settings->journal_buffer_bytes) : 0;
+}
+
 static struct offsets lay_out(const hail_options *settings)
 {
     struct offsets at = {.gate = round_up(sizeof(struct region), CACHE_LINE_BYTES)};
-    at.transactions = at.gate + sizeof(struct shared_gate);
-    at.tree = at.transactions + sizeof(struct shared_transactions);
+    at.notice = at.gate + sizeof(struct shared_gate);
+    at.tree = at.notice + notice_shared_bytes(largest_commit_bytes(settings));
     at.members = at.tree + sizeof(struct shared_tree);
     at.epoch = at.members + members_shared_bytes(settings != NULL ? SLOT_COUNT : 0);
     at.journal = round_up(at.epoch + epoch_shared_bytes(settings), PAGE_BYTES);
@@ -37,8 +42,8 @@ struct region_parts region_parts(struct region *region)
     struct offsets at = lay_out(settings_of(region));
     uint8_t *base = (uint8_t *)region;
     return (struct region_parts){
-        (void *)(base + at.gate),    (void *)(base + at.transactions), (void *)(base + at.tree),
-        (void *)(base + at.members), (void *)(base + at.epoch),        (void *)(base + at.journal),
+        (void *)(base + at.gate),    (void *)(base + at.notice), (void *)(base + at.tree),
+        (void *)(base + at.members), (void *)(base + at.epoch),  (void *)(base + at.journal),
         (void *)(base + at.pool),
     };
 }
@@ -47,6 +52,7 @@ struct region_parts region_parts(struct region *region)
 static void format_parts(struct os *os, struct region *region, const struct header *header)
 {
     struct region_parts parts = region_parts(region);
+    parts.notice->capacity_bytes = (uint32_t)largest_commit_bytes(settings_of(region));
     journal_format(parts.journal, settings_of(region), header->checkpoint.position);
     pool_format(parts.pool, settings_of(region), header);
     tree_format(parts.tree, &header->checkpoint);

@@ -2,7 +2,7 @@
  * The shared region: all the state that the processes of one session have in common. It holds no
  * pointers, since each process maps it somewhere else.
  *
- *     struct region | gate | transactions | tree | members | epoch | journal | pool
+ *     struct region | gate | notice | tree | members | epoch | journal | pool
  *
  * This layer knows only how large each part is. What is in it is the business of its own layer.
  */
@@ -25,7 +25,7 @@ struct region {
 
 struct region_parts {
     struct shared_gate *gate;
-    struct shared_transactions *transactions;
+    struct notice *notice;
     struct shared_tree *tree;
     struct shared_members *members;
     struct shared_epoch *epoch;

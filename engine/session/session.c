@@ -35,7 +35,7 @@ int session_attach(struct session *session, struct region *region)
                              session->options.portable);
     if (result != HAIL_OK)
         return session_detach(session, result);
-    transaction_attach(&session->transaction, &session->tree, parts.transactions);
+    transaction_attach(&session->transaction, &session->tree, parts.notice);
     epoch_attach(&session->epoch, &session->tree, parts.epoch);
     return HAIL_OK;
 }

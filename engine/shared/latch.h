@@ -29,8 +29,8 @@ struct latch {
 enum latch_class {
     LATCH_EPOCH,
     LATCH_GATE,
-    LATCH_APPLYING,
-    LATCH_FRAME_WRITE, /* only the epoch latch's holder takes several, so they need no order */
+    LATCH_NOTICE,
+    LATCH_FRAME_WRITE, /* only the epoch latch's holder waits for several, so they need no order */
     LATCH_FRAME,
     LATCH_TABLE, /* a set of frames, the file's size, the free list */
     LATCH_JOURNAL_WRITE,

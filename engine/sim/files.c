@@ -238,6 +238,41 @@ static int64_t write_file(void *context, int file, const void *data, size_t size
     return call_end(sim, result != 0 ? result : (int64_t)size);
 }
 
+/* A ring has no state here. It makes a batch's calls one by one, in an order of its own. */
+static int ring_open(void *context, uint32_t depth, int locked_file, void **ring)
+{
+    (void)depth;
+    (void)locked_file;
+    struct sim *sim = context;
+    /* The host outlives its death, and would wait for ever for threads that did not. */
+    if (sim->settings.no_io_uring && sim->current->process != &sim->host)
+        return -EPERM;
+    *ring = sim;
+    return 0;
+}
+
+static int ring_run(void *context, void *ring, const struct hail_batch *batch)
+{
+    struct sim *sim = ring;
+    uint64_t first = dice_below(&sim->dice, batch->count);
+    uint64_t stride = dice_percent(&sim->dice, 50) ? 1 : batch->count - 1;
+    for (uint64_t i = 0; i < batch->count; i++) {
+        struct hail_transfer *it = &batch->transfers[(first + i * stride) % batch->count];
+        it->result =
+            batch->kind == HAIL_IO_READ
+                ? read_file(context, batch->file, it->data, it->size, it->offset, batch->reason)
+                : write_file(context, batch->file, it->data, it->size, it->offset, batch->reason);
+    }
+    return 0;
+}
+
+static int ring_close(void *context, void *ring)
+{
+    (void)context;
+    (void)ring;
+    return 0;
+}
+
 static int sync_file(void *context, int file, hail_reason reason)
 {
     struct sim *sim = context;
@@ -346,6 +381,9 @@ void files_install(struct hail_system *system)
     system->status = file_status;
     system->read = read_file;
     system->write = write_file;
+    system->ring_open = ring_open;
+    system->ring_run = ring_run;
+    system->ring_close = ring_close;
     system->sync = sync_file;
     system->resize = resize_file;
     system->allocate = allocate_file;

@@ -7,7 +7,7 @@
 #include <ucontext.h>
 
 enum {
-    MAX_THREADS = 4 * SIM_MAX_PROCESSES,
+    MAX_THREADS = 32 * SIM_MAX_PROCESSES, /* a process may have a helper, and porters */
     SITE_BITS = 12,
 };
 

@@ -47,6 +47,9 @@ static void vary_options(hail_options *options, struct dice *dice)
     options->journal_keep = dice_percent(dice, 10);
     options->journal_directory = dice_percent(dice, 30) ? SIM_OTHER_DIRECTORY : NULL;
     options->journal_zeroing = dice_percent(dice, 80);
+    options->async_io = dice_percent(dice, 35);
+    options->journal_compression = dice_percent(dice, 35) ? HAIL_CODEC_LZ4 : HAIL_CODEC_NONE;
+    options->epoch_ignores_images = dice_percent(dice, 20);
 }
 
 struct scenario scenario_varied(uint64_t seed)
@@ -71,5 +74,6 @@ struct scenario scenario_varied(uint64_t seed)
     scenario.machine.switching = dice_percent(&dice, 90) ? SIM_AT_SOME_STEPS : SIM_AT_CALLS;
     scenario.helpers = dice_percent(&dice, 75);
     scenario.watcher = dice_percent(&dice, 25);
+    scenario.machine.no_io_uring = dice_percent(&dice, 30);
     return scenario;
 }

@@ -46,7 +46,8 @@ struct sim_settings {
     uint32_t direct_alignment_bytes; /* 0: 512. A misaligned direct call fails with EINVAL */
     uint32_t fs_block_bytes;         /* 0: 4096 */
     bool no_fallocate;
-    bool keep_log; /* for sim_log() */
+    bool no_io_uring; /* for the processes of sim_run() */
+    bool keep_log;    /* for sim_log() */
     unsigned sabotage;
 };
 

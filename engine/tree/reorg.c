@@ -36,7 +36,7 @@ static int pack_step(struct tree *tree, uint32_t level, hail_bytes *key, hail_re
         return move_past_node(tree, parent, key);
     }
     enum packing outcome = UNCHANGED;
-    TRY(family_pack(tree, &family, true, &outcome));
+    TRY(family_change(tree, &family, merge_or_fill_left, &outcome));
     if (outcome == INTERRUPTED)
         return HAIL_RETRY;
     report->nodes_visited++;

@@ -5,6 +5,7 @@
 #include "engine/shared/patience.h"
 #include "engine/tree/merge.h"
 #include "engine/tree/reorg.h"
+#include "engine/tree/shift.h"
 #include "engine/tree/split.h"
 
 enum {
@@ -49,8 +50,14 @@ static const struct node *rebuild_without_key(struct tree *tree, const struct pa
 }
 
 static int make_room(struct tree *tree, const struct record *update, enum update_mode mode,
-                     const struct path_end *end)
+                     const struct path_end *end, bool is_first_try)
 {
+    bool shifted = false;
+    if (is_first_try && !end->place.found && pool_is_outgrown(tree->pool))
+        TRY(tree_shift(tree, update->body, &shifted));
+    if (shifted)
+        return HAIL_OK;
+
     enum urgency urgency =
         mode == UPDATE_REDO || update->type == RECORD_DELETE ? MUST_SUCCEED : CAN_FAIL;
     struct leaf_split split;
@@ -84,9 +91,10 @@ static int latch_leaf(struct tree *tree, const struct record *update, enum updat
         target->rebuilt =
             !fits && update->type == RECORD_DELETE ? rebuild_without_key(tree, end) : NULL;
         if (!fits && target->rebuilt == NULL) {
-            TRY(make_room(tree, update, mode, end));
+            TRY(make_room(tree, update, mode, end, attempts == 0));
         } else if (view_try_latch(tree->pool, &end->view)) {
             CHECK(is_place_of(tree, end, update->body), "a node knows its own range");
+            frame_warm(tree->pool, end->view.frame, HEAT_LEAF);
             return HAIL_OK;
         }
         TRY(try_again(tree->os, &attempts));

@@ -129,10 +129,8 @@ static int try_beside_others(struct transaction *transaction, const struct recor
     return result;
 }
 
-/* The record goes first, and the writes are then redone from it, as recovery would. */
-static int journal_and_redo(struct tree *tree, const struct record *record, uint64_t *position)
+static int redo(struct tree *tree, const struct record *record)
 {
-    TRY(journal_append(tree->pool->journal, record, position));
     struct record update;
     for (hail_bytes rest = record->body; record_take(&rest, &update);) {
         uint64_t stamp = 0;
@@ -143,7 +141,19 @@ static int journal_and_redo(struct tree *tree, const struct record *record, uint
     return HAIL_OK;
 }
 
-/* Readers wait at `applying` meanwhile. If we fail half way, only recovery can finish the work. */
+/* The record goes first, and the writes are then redone from it, as recovery would. */
+static int journal_and_redo(struct transaction *transaction, const struct record *record,
+                            uint64_t *position)
+{
+    struct pool *pool = transaction->tree->pool;
+    TRY(journal_append(pool->journal, record, position));
+    TRY(notice_post(transaction->notice, pool->member, record->body));
+    int result = member_stop_on(pool->member, redo(transaction->tree, record));
+    notice_take_down(transaction->notice, pool->member);
+    return result;
+}
+
+/* If we fail half way, only recovery can finish the work. */
 static int commit_alone(struct transaction *transaction, const struct record *record,
                         uint64_t *position)
 {
@@ -156,11 +166,7 @@ static int commit_alone(struct transaction *transaction, const struct record *re
 
     TRY(gate_enter(tree->gate));
     change_begin(tree->pool);
-    int result = latch_acquire(member, &transaction->shared->applying, LATCH_APPLYING);
-    if (result == HAIL_OK) {
-        result = member_stop_on(member, journal_and_redo(tree, record, position));
-        (void)latch_release(member, &transaction->shared->applying, LATCH_APPLYING);
-    }
+    int result = member_stop_on(member, journal_and_redo(transaction, record, position));
     change_end(tree->pool);
     gate_leave(tree->gate);
     return result;

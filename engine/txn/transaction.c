@@ -6,11 +6,10 @@ enum {
     CONFLICTS_BEFORE_EXCLUSIVE = 3
 };
 
-void transaction_attach(struct transaction *transaction, struct tree *tree,
-                        struct shared_transactions *shared)
+void transaction_attach(struct transaction *transaction, struct tree *tree, struct notice *notice)
 {
     transaction->tree = tree;
-    transaction->shared = shared;
+    transaction->notice = notice;
     transaction->reads.is_stale = true;
     transaction->serial++;
 }
@@ -23,9 +22,8 @@ void transaction_free(struct transaction *transaction, struct os *os)
 
 int await_whole_commit(struct transaction *transaction)
 {
-    uint64_t version = 0;
-    return latch_read(transaction->tree->pool->member, &transaction->shared->applying,
-                      LATCH_APPLYING, &version);
+    return latch_read(transaction->tree->pool->member, &transaction->notice->latch, LATCH_NOTICE,
+                      &transaction->notice_version);
 }
 
 int transaction_begin(struct transaction *transaction, bool exclusive)
@@ -58,11 +56,21 @@ int transaction_end(struct transaction *transaction, int result)
     return FAIL(transaction->tree->os, HAIL_ECONFLICT, "%s", hail_strerror(HAIL_ECONFLICT));
 }
 
-int transaction_note_read(struct transaction *transaction, struct leaf_read read)
+static int note_read(struct transaction *transaction, struct leaf_read read)
 {
     if (!transaction->is_active || transaction->is_exclusive)
         return HAIL_OK;
     return read_set_add(transaction->tree->os, &transaction->reads, read);
+}
+
+/* If a notice has gone up, this leaf may hold half of that commit, and its stamp would not say so.
+ */
+int transaction_note_leaf(struct transaction *transaction, struct leaf_read read)
+{
+    transaction->reads.is_stale |=
+        transaction->is_active &&
+        !latch_unchanged(&transaction->notice->latch, transaction->notice_version);
+    return note_read(transaction, read);
 }
 
 static int get_from_tree(struct transaction *transaction, hail_bytes key, uint8_t *buffer,
@@ -80,19 +88,15 @@ static int get_from_tree(struct transaction *transaction, hail_bytes key, uint8_
             *value = (hail_bytes){memcpy(buffer, found.data, found.size), found.size};
         }
         if (view_is_valid(&end.view)) {
-            TRY(transaction_note_read(transaction, read));
+            TRY(note_read(transaction, read));
             return end.place.found ? HAIL_OK : HAIL_ENOTFOUND;
         }
         TRY(try_again(tree->os, &attempts));
     }
 }
 
-int transaction_get(struct transaction *transaction, hail_bytes key, uint8_t *buffer,
-                    hail_bytes *value)
+static int take_value(struct record written, uint8_t *buffer, hail_bytes *value)
 {
-    struct record written;
-    if (transaction->writes.count == 0 || !write_set_get(&transaction->writes, key, &written))
-        return get_from_tree(transaction, key, buffer, value);
     if (written.type == RECORD_DELETE)
         return HAIL_ENOTFOUND;
     if (value != NULL) {
@@ -100,6 +104,41 @@ int transaction_get(struct transaction *transaction, hail_bytes key, uint8_t *bu
         *value = (hail_bytes){buffer, written.value.size};
     }
     return HAIL_OK;
+}
+
+/* The copies go to the workbench, which a reader has no other use for. */
+static bool get_from_notice(struct transaction *transaction, hail_bytes key, struct record *written)
+{
+    struct tree *tree = transaction->tree;
+    struct notice_copy copy = {tree->block_bytes, tree->work.moving_key, tree->work.separator};
+    return notice_seek(transaction->notice, key, false, copy, written) &&
+           compare_bytes(written->body, key) == 0;
+}
+
+/*
+ * A key in the notice has no stamp yet by which a transaction could check it, so a transaction
+ * waits for it. Nor may it keep what it read while a notice went up, which could be half of that
+ * commit.
+ */
+int transaction_get(struct transaction *transaction, hail_bytes key, uint8_t *buffer,
+                    hail_bytes *value)
+{
+    struct record written;
+    if (transaction->writes.count > 0 && write_set_get(&transaction->writes, key, &written))
+        return take_value(written, buffer, value);
+    for (;;) {
+        uint64_t seen = latch_peek(&transaction->notice->latch);
+        if (!latch_word_is_held(seen) || !get_from_notice(transaction, key, &written)) {
+            int result = get_from_tree(transaction, key, buffer, value);
+            if (!transaction->is_active || latch_unchanged(&transaction->notice->latch, seen) ||
+                (result != HAIL_OK && result != HAIL_ENOTFOUND))
+                return result;
+        } else if (transaction->is_active) {
+            TRY(await_whole_commit(transaction));
+        } else {
+            return take_value(written, buffer, value);
+        }
+    }
 }
 
 int transaction_write(struct transaction *transaction, const struct record *update)

@@ -12,17 +12,15 @@
 #ifndef HAIL_TRANSACTION_H
 #define HAIL_TRANSACTION_H
 
+#include "engine/txn/notice.h"
 #include "engine/txn/read_set.h"
 #include "engine/txn/write_set.h"
-
-struct shared_transactions {
-    _Alignas(CACHE_LINE_BYTES) struct latch applying; /* held while a commit is visible in part */
-};
 
 /* All zero before it is first attached. */
 struct transaction {
     struct tree *tree;
-    struct shared_transactions *shared;
+    struct notice *notice;
+    uint64_t notice_version; /* as await_whole_commit() last saw it */
     bool is_active;
     bool is_exclusive;  /* it has closed the gate */
     unsigned conflicts; /* in a row */
@@ -32,16 +30,10 @@ struct transaction {
 };
 
 /* An active transaction stays so, but what it read in another session can no longer be checked. */
-void transaction_attach(struct transaction *transaction, struct tree *tree,
-                        struct shared_transactions *shared);
+void transaction_attach(struct transaction *transaction, struct tree *tree, struct notice *notice);
 void transaction_free(struct transaction *transaction, struct os *os);
 
-/* Whether some commit is visible only in part, so that a call must wait before it reads. */
-static inline bool commit_is_half_applied(const struct transaction *transaction)
-{
-    return latch_word_is_held(latch_peek(&transaction->shared->applying));
-}
-
+/* For whoever reads the tree without looking at the notice. */
 int await_whole_commit(struct transaction *transaction);
 
 int transaction_begin(struct transaction *transaction, bool exclusive);
@@ -56,8 +48,8 @@ int transaction_end(struct transaction *transaction, int result);
 int transaction_get(struct transaction *transaction, hail_bytes key, uint8_t *buffer,
                     hail_bytes *value);
 
-/* For a reader that goes to the tree itself. Does nothing unless the read will be validated. */
-int transaction_note_read(struct transaction *transaction, struct leaf_read read);
+/* For a reader that goes to the tree itself, after await_whole_commit(). */
+int transaction_note_leaf(struct transaction *transaction, struct leaf_read read);
 
 int transaction_write(struct transaction *transaction, const struct record *update);
 

@@ -228,7 +228,7 @@ static void a_newer_format_is_named(void **state)
     for (size_t which = 1; which < crashed.count; which++) {
         struct snapshot newer = snapshot_copy(&crashed);
         struct generation_header *header = (void *)newer.files[which].bytes;
-        header->version++;
+        header->version = COMPRESSED_JOURNAL_VERSION + 1;
         generation_header_seal(header);
         expect_named(&newer, HAIL_EVERSION, "format version");
     }

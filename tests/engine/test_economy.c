@@ -80,7 +80,7 @@ static void scan_until_misses(hail_db *db, hail_cursor *cursor, uint64_t misses)
         assert_ok(db, hail_cursor_next(cursor, &key, &value));
 }
 
-static void a_block_whose_eviction_would_cost_a_sync_gets_one_more_lap(void **state)
+static void a_block_whose_eviction_would_cost_a_sync_is_passed_over(void **state)
 {
     (void)state;
     struct sim *sim = sim_seeded(1);
@@ -94,13 +94,61 @@ static void a_block_whose_eviction_would_cost_a_sync_gets_one_more_lap(void **st
 
     hail_cursor *cursor = NULL;
     assert_ok(db, hail_cursor_open(db, &cursor));
-    scan_until_misses(db, cursor, before.pool_misses + before.pool_blocks);
-    assert_int_equal(statistics_of(db).journal_syncs, before.journal_syncs);
     scan_until_misses(db, cursor, before.pool_misses + before.pool_blocks * 3);
-    assert_int_equal(statistics_of(db).journal_syncs, before.journal_syncs + 1);
+    assert_int_equal(statistics_of(db).journal_syncs, before.journal_syncs);
     hail_cursor_close(cursor);
     must_close(db);
     sim_free(sim);
+}
+
+static hail_statistics after_rows(hail_options options, uint64_t rows, uint64_t *leaves)
+{
+    struct sim *sim = sim_seeded(1);
+    options.system = sim_system(sim);
+    options.manual_tick = true;
+    hail_db *db = must_open(SIM_DATABASE, &options);
+    struct random random = random_seeded(1, 0);
+    for (uint64_t row = 0; row < rows; row++) {
+        char key[32];
+        snprintf(key, sizeof key, "%" PRIx64, random_next(&random));
+        must_put(db, key, key);
+        assert_ok(db, hail_tick(db));
+    }
+    hail_statistics statistics = statistics_of(db);
+    *leaves = must_be_sound(db).levels[0].nodes;
+    must_close(db);
+    sim_free(sim);
+    return statistics;
+}
+
+static void leaves_are_fuller_once_the_pool_is_outgrown(void **state)
+{
+    (void)state;
+    hail_options options = tiny_options(NULL);
+    uint64_t leaves_within = 0, leaves_beyond = 0;
+    options.pool_bytes = 1 << 20;
+    assert_int_equal(after_rows(options, 8000, &leaves_within).shifts, 0);
+    options.pool_bytes = 256 << 10;
+    assert_true(after_rows(options, 8000, &leaves_beyond).shifts > 0);
+    assert_in_range(leaves_beyond, 1, leaves_within * 95 / 100);
+}
+
+static void images_that_are_ignored_bring_on_no_epochs(void **state)
+{
+    (void)state;
+    hail_options options = tiny_options(NULL);
+    options.epoch_journal_bytes = 64 << 10;
+    options.epoch_interval_ms = UINT32_MAX;
+    options.flush_interval_ms = 1000;
+    options.pool_bytes = 64 << 10;
+    uint64_t leaves = 0;
+    hail_statistics counted = after_rows(options, 8000, &leaves);
+    options.epoch_ignores_images = true;
+    hail_statistics ignored = after_rows(options, 8000, &leaves);
+    assert_in_range(counted.journal_bytes_written / options.epoch_journal_bytes, counted.epochs,
+                    counted.epochs * 5 / 4);
+    assert_in_range(ignored.epochs, 3, counted.epochs / 5);
+    assert_in_range(ignored.before_images, 1, counted.before_images / 3);
 }
 
 static void a_scan_visits_each_leaf_once_and_seldom_descends(void **state)
@@ -193,7 +241,9 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(recurring_strings_are_stored_about_once_in_a_leaf),
         scratch_test(others_write_the_journal_while_one_syncs_it),
-        cmocka_unit_test(a_block_whose_eviction_would_cost_a_sync_gets_one_more_lap),
+        cmocka_unit_test(a_block_whose_eviction_would_cost_a_sync_is_passed_over),
+        cmocka_unit_test(leaves_are_fuller_once_the_pool_is_outgrown),
+        cmocka_unit_test(images_that_are_ignored_bring_on_no_epochs),
         cmocka_unit_test(a_scan_visits_each_leaf_once_and_seldom_descends),
         scratch_test(evictions_announce_their_reads_only_while_misses_are_slow),
     };

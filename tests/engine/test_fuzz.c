@@ -92,7 +92,7 @@ static struct batch_header *choose_batch(struct random *random, const struct sna
         if (batch->kind == 0 || count == MAX_BATCHES)
             break;
         batches[count++] = batch;
-        offset += sizeof *batch + batch->records_bytes + batch->padding_bytes;
+        offset += sizeof *batch + batch->stored_bytes + batch->padding_bytes;
     }
     return batches[random_below(random, count)];
 }
@@ -123,10 +123,10 @@ static void mutate_journal(struct random *random, struct snapshot *snapshot)
     if (part == 1)
         mutate(random, (uint8_t *)batch, sizeof *batch);
     else
-        mutate_records(random, records, batch->records_bytes);
+        mutate_records(random, records, batch->stored_bytes);
     uint64_t salt = batch_salt(generation->chain, generation->generation,
                                (uint64_t)((uint8_t *)batch - file->bytes));
-    size_t size = min_u64(batch->records_bytes, (size_t)(file->bytes + file->size - records));
+    size_t size = min_u64(batch->stored_bytes, (size_t)(file->bytes + file->size - records));
     batch->records_checksum = checksum32(records, size, salt);
     batch_header_seal(batch, salt);
 }

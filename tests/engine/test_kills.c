@@ -143,6 +143,8 @@ static void kills_at_random_moments(void **state)
     for (branch->seed = seeds.first; branch->seed < seeds.end; branch->seed++) {
         struct random random = random_seeded(branch->seed, TELLERS);
         branch->options.pool_bytes = (16 << 10) << 4 * random_below(&random, 2);
+        branch->options.async_io = random_below(&random, 3) == 0;
+        branch->options.journal_compression = (hail_codec)random_below(&random, 2);
         for (int teller = 0; teller < TELLERS; teller++) {
             if (branch->tellers[teller] == 0)
                 everyone[started++] = branch->tellers[teller] =

@@ -126,6 +126,63 @@ static void a_reader_may_die_at_any_step_of_a_miss_or_an_eviction(void **state)
         assert_true(run_story(moment, SIM_AT_EVERY_STEP, SIM_KILL_ONE));
 }
 
+/* True if it was a miss. */
+static bool use(struct rig *rig, uint32_t number, enum heat heat)
+{
+    struct view view;
+    uint64_t misses = rig->os.counters->pool_misses;
+    assert_done(rig, pool_view(&rig->pool, number, heat, &view));
+    return rig->os.counters->pool_misses > misses;
+}
+
+/* The misses in the last of many laps round `count` blocks, with a scan between any two uses. */
+static unsigned misses_of_a_loop(struct rig *rig, uint32_t first, uint32_t count, bool scans)
+{
+    unsigned misses = 0;
+    for (uint32_t turn = 0; turn < 100 * count; turn++) {
+        misses = (turn % count > 0 ? misses : 0) + use(rig, first + turn % count, HEAT_LEAF);
+        for (uint32_t step = 0; scans && step < 3; step++)
+            use(rig, BLOCKS - (3 * turn + step) % (BLOCKS / 2), HEAT_SCAN);
+    }
+    return misses;
+}
+
+static void eviction_keeps_what_is_used_often_and_forgets_in_time(void **state)
+{
+    (void)state;
+    struct bench bench = bench_new(1, SIM_AT_CALLS, false);
+    struct rig rig;
+    rig_join(&rig, &bench, false);
+    add_blocks(&rig, BLOCKS);
+    assert_int_equal(misses_of_a_loop(&rig, 1, 10, true), 0);
+    assert_int_equal(misses_of_a_loop(&rig, 11, 10, true), 0);
+    /* By recency alone, every one of these would miss. */
+    assert_in_range(misses_of_a_loop(&rig, 1, 20, false), 4, 12);
+    bench_free(&bench);
+}
+
+static void the_count_of_dirty_frames_follows_changes_and_writes(void **state)
+{
+    (void)state;
+    struct bench bench = bench_new(1, SIM_AT_CALLS, false);
+    struct random random = random_seeded(1, 0);
+    struct rig rig;
+    rig_join(&rig, &bench, false);
+    add_blocks(&rig, BLOCKS);
+    for (int turn = 0; turn < 500; turn++) {
+        uint32_t number = 1 + (uint32_t)random_below(&random, BLOCKS);
+        if (turn % 2 == 0)
+            increment(&rig, number);
+        else
+            use(&rig, number, HEAT_LEAF);
+        uint64_t dirty[POOL_WAYS];
+        hail_statistics statistics = {0};
+        pool_report(&rig.pool, &statistics);
+        assert_int_equal(statistics.pool_dirty_blocks, flush_list_dirty(&rig.pool, dirty));
+    }
+    bench_free(&bench);
+}
+
 static void eviction_ends_a_view_unless_its_frame_is_kept(void **state)
 {
     (void)state;
@@ -135,11 +192,11 @@ static void eviction_ends_a_view_unless_its_frame_is_kept(void **state)
     add_blocks(&rig, BLOCKS);
     for (int keeps = false; keeps <= true; keeps++) {
         struct view view;
-        assert_done(&rig, pool_view(&rig.pool, 1, HEAT_INNER, &view));
+        assert_done(&rig, pool_view(&rig.pool, 1, HEAT_SCAN, &view));
         if (keeps)
             pool_keep(&rig.pool, view.frame);
         for (uint32_t turn = 0; turn < 4 * BLOCKS; turn++)
-            counter_of(&rig, 2 + turn % (BLOCKS - 1));
+            use(&rig, 2 + turn % (BLOCKS - 1), HEAT_LEAF);
         assert_int_equal(view_is_valid(&view), keeps);
     }
     bench_free(&bench);
@@ -210,6 +267,8 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(no_change_is_lost_among_evictions),
         cmocka_unit_test(a_reader_may_die_at_any_step_of_a_miss_or_an_eviction),
+        cmocka_unit_test(eviction_keeps_what_is_used_often_and_forgets_in_time),
+        cmocka_unit_test(the_count_of_dirty_frames_follows_changes_and_writes),
         cmocka_unit_test(eviction_ends_a_view_unless_its_frame_is_kept),
         cmocka_unit_test(a_block_is_written_after_its_image_and_record_are_synced),
         cmocka_unit_test(the_rules_of_a_change_are_asserted),

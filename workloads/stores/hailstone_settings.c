@@ -10,6 +10,14 @@
 
 static const char *const epoch_orders[] = {[false] = "unsorted", [true] = "sorted", NULL};
 static const char *const epoch_paces[] = {[false] = "at-once", [true] = "spread", NULL};
+static const char *const epoch_images[] = {[false] = "counted", [true] = "ignored", NULL};
+static const char *const codecs[] = {[HAIL_CODEC_NONE] = "none", [HAIL_CODEC_LZ4] = "lz4", NULL};
+
+static bool takes_images(const struct setting *setting, const void *settings)
+{
+    (void)setting;
+    return ((const struct store_settings *)settings)->journal == STORE_JOURNAL_BEFORE;
+}
 
 static bool writes_in_background(const struct setting *setting, const void *settings)
 {
@@ -24,6 +32,8 @@ const struct setting hailstone_table[] = {
     {SHARED_SETTING("commit")},
     {SHARED_SETTING("buffers")},
     {SHARED_SETTING("direct")},
+    {ENGINE_SETTING("async-io", SWITCH, "async_io", async_io),
+     .help = "Write blocks ahead of need, in sorted batches, through io_uring"},
     {SHARED_SETTING("block-size")},
     {SHARED_SETTING("journal-buffer")},
     {ENGINE_SETTING("journal-switch", SIZE, "journal_switch_bytes", journal_switch_bytes),
@@ -35,9 +45,16 @@ const struct setting hailstone_table[] = {
     {ENGINE_SETTING("journal-zeroing", SWITCH, "journal_zeroing", journal_zeroing),
      .applies = store_is_journaled,
      .help = "Write zeros ahead of small commits, so that their syncs carry only data"},
+    {ENGINE_SETTING("journal-compression", CHOICE, "journal_compression", journal_compression),
+     .choices = codecs, .applies = store_is_journaled,
+     .help = "Compress each write to the journal"},
     {SHARED_SETTING("epoch")},
     {ENGINE_SETTING("epoch-size", SIZE, "epoch_journal_bytes", epoch_journal_bytes), .min = MIB,
      .help = "Most journal between epochs"},
+    {ENGINE_SETTING("epoch-images", CHOICE, "epoch_images", epoch_ignores_images),
+     .choices = epoch_images, .applies = takes_images,
+     .help = "Whether before-images count towards --epoch-size. Counted, they bring on epochs, "
+             "which bring more of them"},
     {ENGINE_SETTING("epoch-order", CHOICE, "epoch_order", epoch_sorted), .choices = epoch_orders,
      .help = "Whether an epoch writes its blocks in file order"},
     {ENGINE_SETTING("epoch-writes", CHOICE, "epoch_writes", epoch_spread), .choices = epoch_paces,

@@ -77,7 +77,7 @@ static void note_batch(struct reading *reading, struct pending *pending, uint64_
     }
     *end = offset + data.size;
     reading->summary.batches_over_zeros += *end <= *zeroed_end;
-    pending->written = batch.position + batch.records_bytes;
+    pending->written = batch.position + batch.stored_bytes;
     if (reading->summary.journal.synchronous_opens > 0)
         pending->durable = pending->written;
 }
