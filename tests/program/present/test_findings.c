@@ -118,7 +118,7 @@ static void a_case_at_risk_is_listed_below_with_its_price(void **state)
     g_autofree char *csv = file_read("summary.csv", NULL, &why);
     assert_true(
         g_regex_match_simple(",collatz,ext4,.*,1,fastest,.*,faster,5,,untested,", csv, 0, 0));
-    assert_true(g_regex_match_simple(",collatz,fast,.*,faster,.*,unsafe,5,,at-risk,", csv, 0, 0));
+    assert_true(g_regex_match_simple(",collatz,fast,.*,faster,.*,unsafe,,,at-risk,", csv, 0, 0));
 }
 
 static void where_nothing_is_safe_nothing_wins(void **state)
@@ -158,6 +158,9 @@ static void the_table_of_cuts_shows_what_a_survivor_lost(void **state)
     expect(results, "| ext4 | survived | 20 | 0 | 31 commits (180 ms) |");
     expect(results, "| xfs | corrupts | 20 | 5 | the database |");
     expect(results, "At 1:1k, ext4 took");
+    safety_record_cuts(json_array_get(runs, 1),
+                       &(struct cut_outcome){20, 2, 0, "volatile", 0, 0, NULL});
+    expect(results, "| xfs | corrupts | 20 | 2 | no commit, after a repair by hand |");
     expect(results,
            "20 power cuts are evidence, not proof: a fault that strikes less than one cut in 7");
 }
@@ -188,7 +191,7 @@ static void each_factor_has_an_effect_and_clear_interactions_are_split(void **st
     g_autofree char *all = json_dumps(effects, 0);
     assert_int_equal(json_array_size(effects), 4);
     assert_contains(all, "\"sync_io on, against off: none on ext4, +12% on xfs\"");
-    assert_contains(all, "\"fs xfs, against ext4: none with sync_io=off, +12% with sync_io=on\"");
+    assert_contains(all, "\"xfs, against ext4: none with sync_io=off, +12% with sync_io=on\"");
     assert_contains(all, "\"full_block_writes on, against off: −20%\"");
     assert_contains(all, "\"workers 2, against 1: none\"");
     expect(results, "| sync_io | off to on | 1.06× (");

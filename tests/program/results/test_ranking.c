@@ -1,8 +1,9 @@
 /* How often a whole ranking is wrong, and how often it finds a real difference, by seeded
- * simulation. */
+ * simulation. These rankings have no rounds to pair by; test_verdict.c has those that do. */
 #include "tests/support/testing.h"
 
 #include "tests/program/results/made_up.h"
+#include "tools/program/results/effects.h"
 #include "tools/program/results/field.h"
 #include "tools/program/results/ranking.h"
 #include "workloads/support/json.h"
@@ -85,6 +86,39 @@ static void a_real_difference_is_still_found(void **state)
     assert_true(percent_called_slower((struct sweep){20, 10, 1.3, false}) >= 85);
 }
 
+/* Three factors of two levels each, none of which matters, on a machine that drifts. */
+static void idle_factors_get_an_effect_in_at_most_5_percent_of_sweeps(void **state)
+{
+    (void)state;
+    json_auto_t *results = made_up_results();
+    for (int i = 0; i < 8 * 4; i++) {
+        json_t *run = made_up_run(results, i & 1 ? "xfs" : "ext4", 10, 1);
+        json_object_set_new(run, "settings",
+                            json_pack("{sbsb}", "sync_io", i & 2, "direct", i & 4));
+        json_set_count(run, "repeat", (uint64_t)i / 8 + 1);
+    }
+    g_autoptr(GPtrArray) workloads = cases_by_workload(results);
+    const struct cases *cases = workloads->pdata[0];
+    struct random random = random_seeded(8, 4);
+    int wrong = 0;
+    for (int trial = 0; trial < SWEEPS; trial++) {
+        double drift = 1;
+        size_t index;
+        json_t *run;
+        json_array_foreach (field(results, "runs"), index, run) {
+            drift = index % 8 ? drift : 1 + random_unit(&random);
+            json_real_set(field(run, "elapsed_s"),
+                          drift * noisy_time(&random, (struct sweep){8, 4, 1, true}, index));
+        }
+        json_auto_t *effects = effects_of(cases, cases->headline, cases_main_metric(cases));
+        assert_int_equal(json_array_size(effects), 3);
+        g_autofree char *all = json_dumps(effects, 0);
+        wrong += strstr(all, "faster") || strstr(all, "slower") || strstr(all, "depends_on");
+    }
+    print_message("idle factors: %.1f%%\n", 100.0 * wrong / SWEEPS);
+    assert_true(wrong <= SWEEPS / 20);
+}
+
 static void every_range_and_phase_shares_the_5_percent(void **state)
 {
     (void)state;
@@ -104,6 +138,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(equal_cases_are_called_slower_in_at_most_5_percent_of_sweeps),
         cmocka_unit_test(a_real_difference_is_still_found),
+        cmocka_unit_test(idle_factors_get_an_effect_in_at_most_5_percent_of_sweeps),
         cmocka_unit_test(every_range_and_phase_shares_the_5_percent),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

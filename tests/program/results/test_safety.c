@@ -93,7 +93,7 @@ static void cuts_decide_but_luck_clears_nobody(void **state)
     (void)state;
     expect(cut("", "volatile", 0, 0), "survived", "In 20 power cuts");
     expect(cut("", "volatile", 0, 4), "loses-commits", "seed 7: 3 commits are gone");
-    expect(cut(NOBARRIER, "volatile", 1, 4), "corrupts", "1 left no sound database and 4 lost");
+    expect(cut(NOBARRIER, "volatile", 1, 4), "corrupts", "damaged and 4 lost");
     expect(cut(NOBARRIER, "protected", 0, 0), "survived", "only for a drive whose cache");
     expect(cut(NOBARRIER, "volatile", 0, 0), "at-risk", "luck");
     expect(cut("", "lying", 0, 0), "at-risk", "luck");

@@ -1,6 +1,6 @@
 /*
  * How often verdicts are wrong, and how soon they are right, on a simulated machine that drifts and
- * stalls. RACES in the environment sets the size; docs/comparing.md has the figures for 1000.
+ * stalls. RACES in the environment sets the size; docs/comparing.md has the figures for 500.
  */
 #include "tests/support/testing.h"
 
@@ -174,6 +174,34 @@ static void looking_after_every_cycle_does_not_change_that(void **state)
                         5);
 }
 
+/* Under so much noise, that differences below 1% are ignored is no help. */
+static int races_wrong_of_400(bool sequential)
+{
+    struct random random = random_seeded(3, 3);
+    struct standard standard = {.comparisons = 1, .margin = 0, .sequential = sequential};
+    int wrong = 0;
+    for (int i = 0; i < 400; i++) {
+        double ours[CYCLES_MAX], theirs[CYCLES_MAX];
+        enum verdict_kind kind = VERDICT_UNSETTLED;
+        for (size_t count = 1; count <= CYCLES_MAX && kind == VERDICT_UNSETTLED; count++) {
+            ours[count - 1] = exp(3 * normal(&random));
+            theirs[count - 1] = exp(3 * normal(&random));
+            kind = verdict_of_pairs((struct pairs){ours, theirs, count, 0}, standard).kind;
+        }
+        wrong += kind != VERDICT_UNSETTLED;
+    }
+    print_message("noise alone, %s: wrong in %d of 400\n", sequential ? "sequential" : "naive",
+                  wrong);
+    return wrong;
+}
+
+static void it_would_without_a_stricter_standard(void **state)
+{
+    (void)state;
+    assert_true(races_wrong_of_400(true) <= 20);
+    assert_true(races_wrong_of_400(false) > 80);
+}
+
 static void a_case_that_is_15_percent_slower_is_found(void **state)
 {
     (void)state;
@@ -261,6 +289,7 @@ int main(void)
         cmocka_unit_test(known_values),
         cmocka_unit_test(equal_cases_seldom_get_a_winner),
         cmocka_unit_test(looking_after_every_cycle_does_not_change_that),
+        cmocka_unit_test(it_would_without_a_stricter_standard),
         cmocka_unit_test(a_case_that_is_15_percent_slower_is_found),
         cmocka_unit_test(pairing_finds_what_drift_hides),
         cmocka_unit_test(the_time_to_settle_is_about_right),

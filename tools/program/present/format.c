@@ -175,7 +175,7 @@ struct formatted format_loss(struct safety safety)
 {
     double commits = safety.most_commits_lost;
     if (safety.verdict == SAFETY_CORRUPTS)
-        return joined("the database", "");
+        return joined(commits == 0 ? "no commit, after a repair by hand" : "the database", "");
     if (!(commits > 0 && commits < 0x1p63))
         return joined(commits == 0 ? "nothing" : "", "");
     struct formatted result, time = format_quantity(safety.most_seconds_lost, "s");

@@ -3,6 +3,7 @@
 
 #include "tools/program/present/format.h"
 #include "tools/program/results/field.h"
+#include "tools/program/results/identity.h"
 #include "workloads/support/json.h"
 
 #include <math.h>
@@ -46,34 +47,39 @@ void section_safety(struct page page, const struct cases *cases)
     table_print(table, page.out, page.style);
 }
 
-/* What the fastest of the cases that share a fault would gain, and what it would cost. */
-static void tell_price(json_t *fault, const struct ranking *ranking, const struct place *place)
+/* The best safe case that commits in the same way, or else the best. There must be one. */
+static const struct result_case *safe_alternative(const struct ranking *ranking,
+                                                  const struct result_case *item)
 {
-    g_autoptr(GString) text = g_string_new("");
-    if (ranking->safe > 0) {
-        g_autofree char *ratio = finding_ratio(place->against_best, ranking->metric,
-                                               ranking->places->item->series_label);
-        g_string_printf(text, " %s was %s%s", place->item->series_label, ratio,
-                        place->against_best.value > 1 ? ", but" : ", and");
-        g_string_append_printf(text, " a power cut can lose %s.", place->item->crash_loses);
-    }
-    json_set_text(fault, "price", text->str);
+    for (size_t i = 0; i < ranking->safe; i++)
+        if (identity_agree(ranking->places[i].item->identity, item->identity, "commit"))
+            return ranking->places[i].item;
+    return ranking->places->item;
+}
+
+/* What the fastest of the cases that share a fault would gain, and what it would cost. */
+static json_t *price_of(const struct ranking *ranking, const struct result_case *item)
+{
+    const struct result_case *safe = safe_alternative(ranking, item);
+    struct estimate gain = case_verdict(item, safe, ranking->metric).ratio;
+    g_autofree char *ratio = finding_ratio(gain, ranking->metric, safe->series_label);
+    return json_sprintf(" %s was %s, %s a power cut can lose %s.", item->series_label, ratio,
+                        gain.value > 1 ? "but" : "and", item->crash_loses);
 }
 
 /* `faults` has an entry for each verdict and reason. `listed` keeps a series from being told of
  * again for each range. */
 static void note_fault(json_t *faults, json_t *listed, const struct ranking *ranking,
-                       const struct place *place)
+                       const struct result_case *item)
 {
-    const struct result_case *item = place->item;
     json_auto_t *identity = json_pack("[si]", item->series_label, (int)item->safety.verdict);
     if (case_is_acceptable(item) || !field_is_new(listed, identity))
         return;
     json_t *fault = json_child_object(json_child_object(faults, headings[item->safety.verdict]),
                                       item->safety.reason);
     json_array_append_new(json_child_array(fault, "cases"), json_text(item->series_label));
-    if (ranking && !field(fault, "price"))
-        tell_price(fault, ranking, place);
+    if (ranking && ranking->safe > 0 && !field(fault, "price"))
+        json_object_set_new(fault, "price", price_of(ranking, item));
 }
 
 static json_t *collect_faults(const struct cases *cases)
@@ -85,9 +91,9 @@ static json_t *collect_faults(const struct cases *cases)
     g_autofree struct ranking *ranking =
         ranking_new(cases, cases->headline, cases_main_metric(cases));
     for (size_t i = ranking->safe; i < ranking->count; i++)
-        note_fault(faults, listed, ranking, &ranking->places[i]);
+        note_fault(faults, listed, ranking, ranking->places[i].item);
     FOR_EACH_CASE (item, cases)
-        note_fault(faults, listed, NULL, &(struct place){.item = item});
+        note_fault(faults, listed, NULL, item);
     return faults;
 }
 
@@ -97,16 +103,19 @@ char *finding_on_cuts(const struct cases *cases)
     uint64_t cuts = fewest_cuts(cases);
     if (cuts == 0)
         return g_strdup("");
+    bool any_loss = false;
+    FOR_EACH_CASE (item, cases)
+        any_loss |= case_is_acceptable(item) && item->safety.most_commits_lost > 0;
     double one_in = floor(1 / -expm1(log(0.05) / (double)cuts));
     g_autofree char *missed = one_in < 2
                                   ? g_strdup("even a common fault")
                                   : g_strdup_printf("a fault that strikes less than one cut in %s",
                                                     format_count((uint64_t)one_in).text);
     return g_strdup_printf(
-        "%s power cut%s evidence, not proof: %s can escape. Cuts test the engine and "
-        "the filesystem on a simulated disk, not your drive; `collatzbench plug` "
-        "tests that.",
-        format_count(cuts).text, cuts == 1 ? " is" : "s are", missed);
+        "%s power cut%s evidence, not proof: %s can escape%s. Cuts test the engine and the "
+        "filesystem on a simulated disk, not your drive; `collatzbench plug` tests that.",
+        format_count(cuts).text, cuts == 1 ? " is" : "s are", missed,
+        any_loss ? ", and a real cut may lose more than the worst of these" : "");
 }
 
 json_t *findings_on_safety(const struct cases *cases)

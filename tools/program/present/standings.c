@@ -35,7 +35,8 @@ static char *score_heading(const struct cases *cases)
 /* What the heading of the scores leaves unsaid of a metric. */
 static char *contest_name(const struct cases *cases, const struct metric *metric)
 {
-    return common_metric(cases) ? g_strdup(metric->phase) : format_metric(metric);
+    g_autofree char *name = format_metric(metric);
+    return common_metric(cases) ? g_strdup(metric->phase) : format_heading(name, metric->unit);
 }
 
 static struct table *ranking_table(const struct cases *cases)

@@ -101,6 +101,12 @@ static void add_case(json_t *rows, const struct cases *cases, const struct resul
     json_set_text(row, "warnings", warnings);
 }
 
+/* A case that is not safe is no rival for one that is. */
+static bool has_rival(const struct ranking *ranking, size_t place)
+{
+    return place > 0 || ranking_contenders(ranking) > 1;
+}
+
 /* The first of several is judged by its closest rival, and every other by the first. */
 static struct verdict verdict_at(const struct ranking *ranking, size_t place)
 {
@@ -114,7 +120,7 @@ static const char *verdict_on(const struct ranking *ranking, size_t place)
 {
     bool speed = metric_is_speed(ranking->metric);
     struct verdict verdict = verdict_at(ranking, place);
-    if (ranking->count == 1)
+    if (!has_rival(ranking, place))
         return "no rival";
     if (place == 0 && verdict.kind == VERDICT_FASTER && ranking->safe > 0)
         return speed ? "fastest" : "best";
@@ -153,11 +159,13 @@ static void add_score(json_t *row, const struct ranking *ranking, size_t place)
     set_number(row, "high", stats_is_vague(score) ? NAN : score.high);
     set_number(row, "against_best", ranking->places[place].against_best.value);
     json_set_text(row, "verdict", verdict_on(ranking, place));
-    if (ranking->count == 1)
+    if (place >= ranking->safe)
+        json_set_text(row, "outcome", "unsafe");
+    if (place >= ranking->safe || !has_rival(ranking, place))
         return;
     const struct cases *cases = ranking->places->item->cases;
     struct verdict verdict = verdict_at(ranking, place);
-    json_set_text(row, "outcome", place < ranking->safe ? verdict_name(verdict.kind) : "unsafe");
+    json_set_text(row, "outcome", verdict_name(verdict.kind));
     set_number(row, "margin_percent", 100 * cases->standard.margin);
     if (verdict.kind == VERDICT_UNSETTLED)
         set_number(row, "settle_s", ceil(cases_seconds_to_settle(cases, verdict)));

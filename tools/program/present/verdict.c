@@ -250,12 +250,12 @@ char *finding_choice(const struct cases *cases)
         describe_only_case(text, cases, example);
     else
         describe_contests(text, cases, contests);
+    describe_promises(text, cases->headline);
     if (safe == 0 && scored == 1)
         g_string_append(text, " It cannot be trusted with a power cut.");
     else if (safe > 0 && safe < scored)
-        g_string_append_printf(text, " That leaves out %zu case%s unsafe or at risk.",
+        g_string_append_printf(text, " This leaves out %zu case%s unsafe or at risk.",
                                scored - safe, scored - safe == 1 ? " that is" : "s that are");
-    describe_promises(text, cases->headline);
 
     g_autofree char *names = format_names(unscored, NAMES_MAX);
     if (*names)

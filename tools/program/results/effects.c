@@ -272,9 +272,11 @@ static json_t *effect_to_json(const struct effect *effect, json_t *factors,
     if (decisive)
         record_parts(object, g_string_truncate(size, 0), effect, decisive, standard);
     json_set_text(object, "size", size->str);
+    bool self_evident = strcmp(name, "fs") == 0 || strcmp(name, "engine") == 0;
     json_object_set_new(object, "text",
-                        json_sprintf("%s %s, against %s: %s%s", name, effect->to, effect->from,
-                                     size->str, safe ? "" : " (not safe)"));
+                        json_sprintf("%s%s%s, against %s: %s%s", self_evident ? "" : name,
+                                     self_evident ? "" : " ", effect->to, effect->from, size->str,
+                                     safe ? "" : " (not safe)"));
     return object;
 }
 

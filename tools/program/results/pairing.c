@@ -98,12 +98,13 @@ const struct result_case **pairing_partners(const struct cases *ours, const stru
     return partners;
 }
 
-/* These differ between any two runs, and would bury the differences that matter. */
+/* These differ between any two runs, or between releases, and would bury the differences that
+ * matter. */
 static bool is_incidental(const char *fact)
 {
     return g_str_has_suffix(fact, "free_bytes") || g_str_has_suffix(fact, "available_bytes") ||
            g_str_has_suffix(fact, "seed") || strstr(fact, "emulated.check_") ||
-           strstr(fact, "load_average");
+           strstr(fact, "load_average") || g_str_has_suffix(fact, ".fua");
 }
 
 static json_t *facts_of(const json_t *document, const json_t *run)

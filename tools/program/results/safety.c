@@ -123,15 +123,17 @@ static void describe_failures(GString *text, const struct cut_outcome *outcome)
     g_string_printf(text, "Of %" PRIu64 " power cut%s, ", outcome->cuts,
                     outcome->cuts == 1 ? "" : "s");
     if (outcome->corrupting)
-        g_string_append_printf(text, "%" PRIu64 " left no sound database%s", outcome->corrupting,
-                               outcome->losing ? " and " : "");
+        g_string_append_printf(text, "%" PRIu64 " left the filesystem or the database damaged%s",
+                               outcome->corrupting, outcome->losing ? " and " : "");
     if (outcome->losing)
         g_string_append_printf(text, "%" PRIu64 " lost commits that should have been durable",
                                outcome->losing);
     const json_t *worst = json_array_get(outcome->failures, 0);
     if (worst) {
         g_autofree char *seed = identity_value("", field(worst, "seed"));
-        g_string_append_printf(text, " (seed %s: %s)", seed, field_text(worst, "what"));
+        g_string_append_printf(text, " (seed %s%s%s: %s)", seed,
+                               field(worst, "recording") ? " of " : "",
+                               field_text(worst, "recording"), field_text(worst, "what"));
     }
     g_string_append_c(text, '.');
 }
@@ -181,6 +183,8 @@ const char *run_crash_loses(const json_t *run)
     enum risk_kind risk = risk_of_run(run).kind;
     if (verdict == SAFETY_LOSES_COMMITS)
         return "commits that should be durable";
+    if (verdict == SAFETY_CORRUPTS && field_number(run, "safety.most_commits_lost") == 0)
+        return "the use of the database, until someone repairs it";
     if (verdict == SAFETY_AT_RISK && risk == RISK_NO_FLUSH &&
         !json_is_false(field(promise_of(run), "crash_safe")))
         return "whatever is in the device's cache, synced or not";
