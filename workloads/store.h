@@ -69,6 +69,7 @@ struct store_settings {
     bool sync_io;
     bool full_block_writes;
     bool direct;
+    bool async_io;
     uint64_t batch; /* Units of work that LMDB and SQLite put into one transaction. */
     uint64_t buffers_bytes;
     uint64_t block_size_bytes;

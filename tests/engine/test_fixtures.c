@@ -7,7 +7,7 @@
 
 #include <unistd.h>
 
-static const char *const formats[] = {"format-1"};
+static const char *const formats[] = {"format-1", "compressed-journal"};
 
 static hail_db *open_fixture(const char *format, const char *name, bool read_only)
 {
@@ -132,8 +132,8 @@ static void write_fixtures(void *directory, int index)
 {
     (void)index;
     assert_int_equal(chdir(directory), 0);
-    must_close(open_and_fill("closed.db", NULL));
-    (void)open_and_fill("crashed.db", NULL);
+    must_close(open_and_fill("closed.db", NULL, HAIL_CODEC_LZ4));
+    (void)open_and_fill("crashed.db", NULL, HAIL_CODEC_LZ4);
 }
 
 int main(int argc, char **argv)

@@ -20,6 +20,20 @@ expect_status 0 "$bench" --out 'a b' --scale 0.0005 --repeat 1 --peers lmdb memo
 expect_text out '1:5000, no memory cap: **the fastest peer**, lmdb'
 expect_text out 'kv, Zipfian mix: lmdb'
 
+# A build that is there already stands for its commit, so this one can tell that it was run.
+if commit=$(git -C "$COLLATZBENCH_SOURCE" rev-parse HEAD 2>/dev/null); then
+    mkdir -p "old/build-$commit/build"
+    printf '#!/bin/sh\necho >>"%s/called"\nexec "%s" "$@"\n' "$PWD" "$COLLATZBENCH" \
+        >"old/build-$commit/build/collatzbench"
+    chmod +x "old/build-$commit/build/collatzbench"
+    expect_status 0 "$bench" --out old --scale 0.001 --repeat 1 --against HEAD main
+    expect_text out '1:40000: defaults against HEAD'
+    expect_text out '1:40000: best settings against HEAD defaults'
+    [[ $(wc -l <called) == 1 ]] || fail "the baseline did not run once"
+fi
+expect_status 2 "$bench" --against nowhere none
+expect_text err nowhere
+
 expect_status 2 "$bench" --scale 0
 expect_text err --scale
 expect_status 2 "$bench" --peers lmbd

@@ -32,8 +32,7 @@ const struct setting hailstone_table[] = {
     {SHARED_SETTING("commit")},
     {SHARED_SETTING("buffers")},
     {SHARED_SETTING("direct")},
-    {ENGINE_SETTING("async-io", SWITCH, "async_io", async_io),
-     .help = "Write blocks ahead of need, in sorted batches, through io_uring"},
+    {SHARED_SETTING("async-io")},
     {SHARED_SETTING("block-size")},
     {SHARED_SETTING("journal-buffer")},
     {ENGINE_SETTING("journal-switch", SIZE, "journal_switch_bytes", journal_switch_bytes),
@@ -97,6 +96,7 @@ hail_options hailstone_options(const struct store_settings *settings)
     options.sync_io = settings->sync_io;
     options.full_block_writes = settings->full_block_writes;
     options.direct = settings->direct;
+    options.async_io = settings->async_io;
     options.pool_bytes = settings->buffers_bytes;
     options.block_bytes = (uint32_t)settings->block_size_bytes;
     options.journal_buffer_bytes = settings->journal_buffer_bytes;

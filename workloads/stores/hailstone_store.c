@@ -346,13 +346,14 @@ static struct store_needs hailstone_needs(const struct store_config *config)
     uint64_t journal_bytes = store_estimate(config->expected_bytes + config->rewritten_bytes, 200) +
                              store_padding_bytes(config);
     journal_bytes = with_step(journal_bytes, 1, 16 * MIB);
+    uint64_t database_bytes = store_estimate(config->expected_bytes, 100);
+    uint64_t epoch_bytes =
+        options.epoch_journal_bytes + (options.epoch_ignores_images ? database_bytes : 0);
     if (options.journal == HAIL_JOURNAL_OFF)
         journal_bytes = 0;
     else if (options.journal == HAIL_JOURNAL_BEFORE && !options.journal_keep)
-        journal_bytes =
-            MIN(journal_bytes, 2 * (options.epoch_journal_bytes + options.journal_switch_bytes) +
-                                   options.journal_buffer_bytes);
-    uint64_t database_bytes = store_estimate(config->expected_bytes, 100);
+        journal_bytes = MIN(journal_bytes, 2 * (epoch_bytes + options.journal_switch_bytes) +
+                                               options.journal_buffer_bytes);
     return (struct store_needs){with_step(database_bytes, 2, 64 * MIB), journal_bytes, 0};
 }
 

@@ -34,6 +34,9 @@ static const struct setting shared_settings[] = {
      .help = "Shared buffer pool, or a peer's cache; unless given, at most half of --memory under "
              "a cap"},
     {SWITCH_SETTING("direct", SHARED(direct)), .help = "Direct I/O for the database file"},
+    {SWITCH_SETTING("async-io", SHARED(async_io)),
+     .help = "Write the database's blocks ahead of need and many at a time: through io_uring, or "
+             "on GT.M as its ASYNCIO"},
     {SIZE_SETTING("block-size", SHARED(block_size_bytes)), .min = 4 * KIB, .max = 32 * KIB,
      .help = "Database block, a power of two"},
     {SIZE_SETTING("journal-buffer", SHARED(journal_buffer_bytes)), .min = 64 * KIB, .max = GIB,
@@ -56,6 +59,7 @@ static struct store_settings engines_defaults(void)
         .sync_io = hailstone.sync_io,
         .full_block_writes = hailstone.full_block_writes,
         .direct = hailstone.direct,
+        .async_io = hailstone.async_io,
         .buffers_bytes = hailstone.pool_bytes,
         .block_size_bytes = hailstone.block_bytes,
         .journal_buffer_bytes = hailstone.journal_buffer_bytes,

@@ -76,7 +76,7 @@ void reseal_header(struct header *header)
         checksum32((uint8_t *)header + first, sizeof *header - first, header->version);
 }
 
-hail_db *open_and_fill(const char *path, struct sim *sim)
+hail_db *open_and_fill(const char *path, struct sim *sim, hail_codec compression)
 {
     enum {
         ROWS_AT_EPOCH = 250,
@@ -85,6 +85,7 @@ hail_db *open_and_fill(const char *path, struct sim *sim)
     };
     hail_options options = tiny_options(sim);
     options.journal_switch_bytes = HAIL_MIN_JOURNAL_SWITCH_BYTES;
+    options.journal_compression = compression;
     hail_db *db = must_open(path, &options);
     put_rows(db, 0, ROWS_AT_EPOCH + EXTRA_ROWS);
     for (uint64_t row = ROWS_AT_EPOCH; row < ROWS_AT_EPOCH + EXTRA_ROWS; row++)
@@ -116,14 +117,14 @@ static struct snapshot take_and_free(struct sim *sim)
 struct snapshot snapshot_of_closed_database(uint64_t seed)
 {
     struct sim *sim = sim_seeded(seed);
-    must_close(open_and_fill(SIM_DATABASE, sim));
+    must_close(open_and_fill(SIM_DATABASE, sim, HAIL_CODEC_NONE));
     return take_and_free(sim);
 }
 
 struct snapshot snapshot_of_crashed_database(uint64_t seed)
 {
     struct sim *sim = sim_seeded(seed);
-    hail_db *db = open_and_fill(SIM_DATABASE, sim);
+    hail_db *db = open_and_fill(SIM_DATABASE, sim, HAIL_CODEC_NONE);
     sim_sleep(sim, 1000 * NS_PER_MS);
     assert_ok(db, hail_tick(db));
     crash_with_open(sim, db, SIM_KILL_ALL);

@@ -38,6 +38,6 @@ struct snapshot snapshot_of_crashed_database(uint64_t seed);
 void reseal_header(struct header *header);
 
 /* Gives a database its history up to the moment of either. */
-hail_db *open_and_fill(const char *path, struct sim *sim);
+hail_db *open_and_fill(const char *path, struct sim *sim, hail_codec compression);
 
 #endif

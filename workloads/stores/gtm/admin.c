@@ -42,6 +42,8 @@ const char *gtm_refusal(const struct store_config *config)
                "own subdirectory";
     if (buffers < BUFFERS_MIN || buffers > BUFFERS_MAX)
         return "--buffers must hold 64 to 2,097,151 blocks";
+    if (settings->async_io && config->database_block_bytes > settings->block_size_bytes)
+        return "--async-io on needs a --block-size of at least the filesystem's";
     if (settings->journal == STORE_JOURNAL_OFF)
         return NULL;
     if (settings->journal_buffer_bytes / JOURNAL_BLOCK_BYTES > JOURNAL_BUFFER_BLOCKS_MAX)
@@ -76,14 +78,14 @@ static bool define_database(const struct store_config *config, struct failure *w
     const struct store_settings *settings = &config->settings;
     uint64_t extension = gtm_extension_bytes(config) / settings->block_size_bytes;
     g_autofree char *commands = g_strdup_printf(
-        "change -segment DEFAULT -access_method=BG -block_size=%" PRIu64
+        "change -segment DEFAULT -access_method=BG -%sasyncio -block_size=%" PRIu64
         " -global_buffer_count=%" PRIu64 " -allocation=%" PRIu64 " -extension_count=%" PRIu64
         " -mutex_slots=%" PRIu32 " -file_name=$store_file\n"
         "change -region DEFAULT -key_size=%d -record_size=%d\n"
         "exit\n",
-        settings->block_size_bytes, settings->buffers_bytes / settings->block_size_bytes, extension,
-        extension, config->workers < 1024 ? 1024 : config->workers + 1, KEY_BYTES_MAX,
-        STORE_VALUE_MAX + 1);
+        settings->async_io ? "" : "no", settings->block_size_bytes,
+        settings->buffers_bytes / settings->block_size_bytes, extension, extension,
+        config->workers < 1024 ? 1024 : config->workers + 1, KEY_BYTES_MAX, STORE_VALUE_MAX + 1);
     return run(config->directory, "mumps -run GDE", commands, why);
 }
 

@@ -437,6 +437,7 @@ static const struct setting gtm_table[] = {
     {SHARED_SETTING("full-block-writes")},
     {SHARED_SETTING("commit")},
     {SHARED_SETTING("buffers")},
+    {SHARED_SETTING("async-io")},
     {SHARED_SETTING("block-size")},
     {SHARED_SETTING("journal-buffer")},
     {SHARED_SETTING("epoch")},
