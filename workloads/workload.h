@@ -58,13 +58,12 @@ struct trial_needs {
     uint64_t commits;         /* with a store: updates outside transactions, and transactions */
     uint64_t rewritten_bytes; /* with a store: keys plus values that replace earlier ones */
     uint64_t journal_bytes;   /* with a server: the most on disk at one time */
-    bool
-        speed_guessed; /* those three depend on how fast it runs, and so err far on the high side */
-    uint64_t memory_bytes; /* of the workload's own */
-    double timed_s;        /* the length of the timed phases, if the settings fix it */
-    bool can_take_turns;   /* it has one timed phase, unpaced, which calls worker_await_turn() */
-    bool direct_io;        /* opens its own files with O_DIRECT */
-    bool skipped;          /* with a refusal: it is the combination that makes no sense */
+    bool speed_guessed;       /* those three depend on its speed, and so err far on the high side */
+    uint64_t memory_bytes;    /* of the workload's own */
+    double timed_s;           /* the length of the timed phases, if the settings fix it */
+    bool can_take_turns;      /* it has one timed phase, unpaced, which calls worker_await_turn() */
+    bool direct_io;           /* opens its own files with O_DIRECT */
+    bool skipped;             /* with a refusal: it is the combination that makes no sense */
 };
 
 struct worker {

@@ -101,6 +101,14 @@ static bool relink_wal(const char *home, const char *journal_directory)
     return unlink(link) == 0 && symlink(wal, link) == 0;
 }
 
+/* A runner that is still there removes its own directory, and reports what we could not. */
+static void remove_files(const char *trial_directory, bool runner_is_there)
+{
+    struct failure ignored;
+    g_autofree char *ours = g_build_filename(trial_directory, SUBDIRECTORY, NULL);
+    directory_remove(runner_is_there ? ours : trial_directory, &ignored);
+}
+
 static _Noreturn void be_cleaner(const struct trial *trial, int lifeline)
 {
     sigset_t all;
@@ -112,16 +120,14 @@ static _Noreturn void be_cleaner(const struct trial *trial, int lifeline)
     for (char byte; read(lifeline, &byte, 1) == 1;)
         closed_in_order = true;
 
-    struct failure ignored;
     g_autofree char *home = g_build_filename(trial->targets->directory, SUBDIRECTORY, NULL);
     remove_segment(home);
+    if (!trial->keep)
+        remove_files(trial->targets->directory, closed_in_order);
+    if (!trial->keep && trial->journal_directory)
+        remove_files(trial->journal_directory, closed_in_order);
     if (trial->keep && trial->journal_directory)
         relink_wal(home, trial->journal_directory);
-    if (!trial->keep && !closed_in_order) {
-        directory_remove(trial->targets->directory, &ignored);
-        if (trial->journal_directory)
-            directory_remove(trial->journal_directory, &ignored);
-    }
     _exit(EXIT_SUCCESS);
 }
 

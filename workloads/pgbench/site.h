@@ -35,7 +35,8 @@ bool site_is_possible(const struct trial *trial, struct failure *why);
 /* Close it after a failure too. */
 bool site_open(struct site *site, const struct trial *trial, struct failure *why);
 
-/* Waits for the cluster's last process. The files are left for the runner to remove. */
+/* Waits until the cluster's last process has ended and, unless the trial keeps them, its files are
+ * gone. */
 void site_close(struct site *site);
 
 /* Line `number`, from 1, of the server's postmaster.pid; "" if there is none. Allocated. */
