@@ -1,4 +1,4 @@
-/* Gathers the findings, and shares a sheet's lines out among them. */
+/* Gathers the findings into blocks. digest_fit.c shares a sheet's lines out among them. */
 #include "tools/program/present/digest.h"
 
 #include "tools/program/present/answer.h"
@@ -6,20 +6,15 @@
 #include "tools/program/present/format.h"
 #include "tools/program/present/plots.h"
 #include "tools/program/present/sections.h"
-#include "tools/program/present/short_names.h"
 #include "tools/program/results/effects.h"
 #include "tools/program/results/field.h"
+#include "workloads/store.h"
 #include "workloads/support/json.h"
 
+#include <math.h>
 #include <string.h>
 
-#define TITLE_LINES 1.5 /* with the space above it */
-#define SENTENCE_GAP_LINES 0.15
-#define SENTENCE_LINES_MAX 4
-#define CHOICE_WIDTH 80 /* its letters are larger */
-#define CHOICE_LINES_MAX 6
-#define CHOICE_LINE 1.25
-#define ANSWERS_MAX 5
+#define NAMES_MAX 3
 
 static json_t *add_block(json_t *blocks, const char *title, const char *class)
 {
@@ -121,32 +116,58 @@ static void add_verdicts(json_t *blocks, const GPtrArray *workloads)
     add_findings(add_block(blocks, "What each factor is worth", ""), workloads, effects_in_turns);
 }
 
-/* What is known of the cases that nothing speaks against. */
-static json_t *findings_on_the_rest(const struct cases *cases)
+/* The cases that nothing speaks against. */
+struct the_rest {
+    json_t *survivors; /* their labels */
+    size_t untested, all;
+    double most_commits_lost;
+    json_t *losses; /* what their settings let a cut lose, as keys */
+};
+
+static void count_the_rest(struct the_rest *rest, const struct cases *cases)
 {
-    json_t *sentences = json_array();
-    json_auto_t *counts = json_object(); /* by what there is to say */
+    rest->all += cases->headline->count;
     FOR_EACH_CASE (item, cases->headline) {
         if (!case_is_scored(item) || !case_is_acceptable(item))
             continue;
-        g_autofree char *fate = g_strdup_printf(
-            "%s%s%s",
-            item->safety.cuts ? "survived all cuts"
-                              : "showed no sign of a risk, but the power was not cut",
-            *item->crash_loses ? ". By the settings, a cut loses " : "", item->crash_loses);
-        json_set_count(counts, fate, json_get_count(counts, fate) + 1);
+        field_number_key(rest->losses, item->crash_loses);
+        rest->untested += item->safety.cuts == 0;
+        rest->most_commits_lost = fmax(rest->most_commits_lost, item->safety.most_commits_lost);
+        if (item->safety.cuts > 0)
+            json_array_append_new(rest->survivors, json_text(item->series_label));
     }
-    const char *fate;
-    const json_t *count;
-    json_object_foreach (counts, fate, count) {
-        size_t these = (size_t)json_integer_value(count), all = cases->headline->count;
-        g_autofree char *who = these < all ? g_strdup_printf("%zu of %zu cases", these, all)
-                                           : g_strdup(all == 1 ? "This case" : "Every case");
-        json_array_append_new(sentences, json_sprintf("%s %s.", who, fate));
+}
+
+static void add_the_rest(json_t *sentences, const GPtrArray *workloads)
+{
+    json_auto_t *survivors = json_array();
+    json_auto_t *losses = json_object();
+    struct the_rest rest = {.survivors = survivors, .losses = losses};
+    for (size_t i = 0; i < workloads->len; i++)
+        count_the_rest(&rest, workloads->pdata[i]);
+
+    g_autofree char *names = format_names(survivors, NAMES_MAX);
+    g_autoptr(GString) text = g_string_new("");
+    if (*names)
+        g_string_printf(text, "Survived every cut: %s. ", names);
+    if (rest.most_commits_lost > 0)
+        g_string_append_printf(text, "Their worst cut lost %s commits, as the settings allow. ",
+                               format_brief(rest.most_commits_lost).text);
+    if (rest.untested > 0 && rest.untested == rest.all)
+        g_string_append(text, "The power was not cut, but nothing recorded shows a risk. ");
+    else if (rest.untested > 0)
+        g_string_append_printf(
+            text, "For %zu of %zu cases the power was not cut, but nothing recorded shows a risk. ",
+            rest.untested, rest.all);
+    const char *loss = json_object_iter_key(json_object_iter(losses));
+    if (json_object_size(losses) == 1 && *loss)
+        g_string_append_printf(text, "With these settings, a cut should lose %s%s.",
+                               strcmp(loss, STORE_LOSES_NOTHING) == 0 ? "" : "only ", loss);
+    add_sentence(sentences, "", g_strchomp(text->str));
+    for (size_t i = 0; i < workloads->len; i++) {
+        g_autofree char *limits = finding_on_cuts(workloads->pdata[i]);
+        add_sentence(sentences, "", limits);
     }
-    g_autofree char *limits = finding_on_cuts(cases);
-    add_sentence(sentences, "", limits);
-    return sentences;
 }
 
 static void add_safety(json_t *blocks, const json_t *document, const GPtrArray *workloads)
@@ -159,8 +180,9 @@ static void add_safety(json_t *blocks, const json_t *document, const GPtrArray *
         g_autofree char *sentence = g_strjoin(": ", name, field_text(rejected, "reason"), NULL);
         add_sentence(sentences, "", sentence);
     }
-    add_findings(sentences, workloads, findings_on_safety);
-    add_findings(sentences, workloads, findings_on_the_rest);
+    if (json_array_size(sentences) == 0)
+        add_findings(sentences, workloads, findings_on_safety);
+    add_the_rest(sentences, workloads);
 }
 
 static bool tells_of_missing_runs(const char *note)
@@ -175,7 +197,8 @@ static void sort_notes(json_t *missing, json_t *warnings, const char *prefix, js
 {
     for (size_t i = 0; i < json_array_size(notes); i++) {
         const char *note = json_string_value(json_array_get(notes, i));
-        add_sentence(note && tells_of_missing_runs(note) ? missing : warnings, prefix, note);
+        if (note && !g_str_has_prefix(note, "Durability")) /* the block on safety tells that */
+            add_sentence(tells_of_missing_runs(note) ? missing : warnings, prefix, note);
     }
     json_decref(notes);
 }
@@ -224,129 +247,4 @@ json_t *digest_of(const json_t *document, const GPtrArray *workloads, bool with_
 json_t *digest_of_caveats(const json_t *document, const GPtrArray *workloads)
 {
     return with_caveats(json_array(), document, workloads, true);
-}
-
-/* ---- Fitting. ---- */
-
-char *digest_cut(const char *text, size_t width)
-{
-    char *plain = format_plain(text);
-    size_t used = 0;
-    const char *word_end = NULL, *sentence_end = NULL; /* the latest, in the second half */
-    for (char *c = plain; *c; c = g_utf8_next_char(c)) {
-        if (*c == ' ' && used > width / 2)
-            *(c[-1] == '.' ? &sentence_end : &word_end) = c + 1;
-        used += 1 + !!g_unichar_iswide(g_utf8_get_char(c));
-        if (used >= width && *g_utf8_next_char(c)) {
-            g_autofree char *whole = plain;
-            const char *end = sentence_end ? sentence_end : word_end ? word_end : c;
-            return g_strdup_printf("%.*s…", (int)(end - whole), whole);
-        }
-    }
-    return plain;
-}
-
-/* Returns a copy that has at most `most` lines, and adds the lines that it has to `lines`. */
-static json_t *fitted(const json_t *sentence, size_t width, size_t most, double *lines)
-{
-    g_autofree char *text =
-        digest_cut(json_is_string(sentence) ? json_string_value(sentence) : "", most * width);
-    size_t rows = (format_width(text) + width - 1) / width;
-    *lines += (double)rows * (width == CHOICE_WIDTH ? CHOICE_LINE : 1) + SENTENCE_GAP_LINES;
-    return json_text(text);
-}
-
-static bool is_answer(const json_t *block)
-{
-    return field_is(block, "class", "answer");
-}
-
-/* Moves a block's next sentence to those that are shown, if there is room. */
-static bool show_next(json_t *block, double *room, size_t most_lines)
-{
-    json_t *shown = json_child_array(block, "shown");
-    const json_t *next = json_array_get(field(block, "sentences"), json_array_size(shown));
-    double lines = 0;
-    json_auto_t *sentence =
-        fitted(next, field_is(block, "class", "choice") ? CHOICE_WIDTH : DIGEST_LINE_WIDTH,
-               most_lines, &lines);
-    if (!next || (lines > *room && json_array_size(shown) > 0))
-        return false;
-    *room -= lines;
-    return json_array_append(shown, sentence) == 0;
-}
-
-/* Every block gets its title and first sentence, however little room that leaves. */
-static void show_openings(json_t *blocks, double *room)
-{
-    size_t most_lines = CLAMP((size_t)*room / MAX(json_array_size(blocks), 1), 4, 7) - 2;
-    size_t index;
-    json_t *block;
-    json_array_foreach (blocks, index, block) {
-        double lines = TITLE_LINES;
-        json_object_set_new(block, "title",
-                            fitted(field(block, "title"), CHOICE_WIDTH, 1, &(double){0}));
-        if (field(block, "published"))
-            json_object_set_new(
-                block, "published",
-                fitted(field(block, "published"), DIGEST_LINE_WIDTH - 6, 2, &lines));
-        *room -= lines;
-        show_next(block, room,
-                  field_is(block, "class", "choice")     ? CHOICE_LINES_MAX
-                  : field_is(block, "class", "warnings") ? 2
-                                                         : most_lines);
-    }
-}
-
-static void drop_later_answers(json_t *blocks)
-{
-    size_t dropped = 0;
-    for (; is_answer(json_array_get(blocks, ANSWERS_MAX)); dropped++)
-        json_array_remove(blocks, ANSWERS_MAX);
-    if (dropped)
-        json_set_count(json_array_get(blocks, ANSWERS_MAX - 1), "left_out", dropped);
-}
-
-/* A warning that is cut short must not spend its lines on naming cases. */
-static void shorten(json_t *blocks, const json_t *short_names)
-{
-    g_autoptr(GRegex) many_cases =
-        g_regex_new("(?<=Warning \\()(?:(?!\\): ).){60,}(?=\\): )", 0, 0, NULL);
-    size_t index, place;
-    const json_t *block, *sentence;
-    json_array_foreach (blocks, index, block)
-        json_array_foreach (field(block, "sentences"), place, sentence) {
-            g_autofree char *brief = short_names_apply(short_names, json_string_value(sentence));
-            g_autofree char *briefer =
-                g_regex_replace_literal(many_cases, brief, -1, 0, "some cases", 0, NULL);
-            json_array_set_new(field(block, "sentences"), place,
-                               json_text(briefer ? briefer : brief));
-        }
-}
-
-void digest_fit(json_t *blocks, const json_t *short_names, size_t lines)
-{
-    double room = (double)lines;
-    shorten(blocks, short_names);
-    drop_later_answers(blocks);
-    show_openings(blocks, &room);
-    size_t index;
-    json_t *block;
-    /* The findings take turns for the rest. Warnings get only what those leave. */
-    for (int warnings = 0; warnings < 2; warnings++)
-        for (bool grew = true; grew;) {
-            grew = false;
-            json_array_foreach (blocks, index, block)
-                if (field_is(block, "class", "warnings") == warnings)
-                    grew |=
-                        show_next(block, &room,
-                                  (size_t)CLAMP(room - SENTENCE_GAP_LINES, 2, SENTENCE_LINES_MAX));
-        }
-    json_array_foreach (blocks, index, block) {
-        json_set_count(block, "left_out",
-                       json_get_count(block, "left_out") +
-                           json_array_size(field(block, "sentences")) -
-                           json_array_size(field(block, "shown")));
-        json_object_set(block, "sentences", field(block, "shown"));
-    }
 }

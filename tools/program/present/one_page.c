@@ -24,7 +24,7 @@
 
 #define LINES_OF_WORDS 31
 #define TITLE_WIDTH 100
-#define NAMES_MAX 4
+#define NAMES_MAX 6
 
 struct sheet {
     FILE *out;

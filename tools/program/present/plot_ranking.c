@@ -14,7 +14,8 @@
 #include <string.h>
 
 #define ROWS 12
-#define BARS_MIN 5 /* of a ranking that is cut short */
+#define BARS_MIN 5     /* of a ranking that is cut short */
+#define UNSAFE_REACH 2 /* times the longest safe bar, which an unsafe one must not dwarf */
 #define NAME_CHARACTERS_MAX 72
 
 struct contest {
@@ -53,6 +54,33 @@ static void add_contest(GArray *contests, const struct cases *cases, const struc
     g_array_append_val(contests, contest);
 }
 
+static struct estimate shown_score(const struct place *place)
+{
+    return stats_is_vague(place->score) ? (struct estimate){place->score.value, NAN, NAN}
+                                        : place->score;
+}
+
+static void add_bar(struct bars *bars, const struct place *place, const struct metric *metric,
+                    double most, const json_t *short_names)
+{
+    const struct result_case *item = place->item;
+    g_autofree char *label = short_names_apply(short_names, item->series_label);
+    g_autofree char *name =
+        format_shortened(label, NAME_CHARACTERS_MAX, (size_t)(item - item->cases->items) + 1);
+    g_autoptr(GString) text = g_string_new(format_quantity(place->score.value, metric->unit).text);
+    struct estimate length = shown_score(place);
+    if (length.value > most) {
+        g_string_append(text, " (off the scale)");
+        length = (struct estimate){most, NAN, NAN};
+    } else if (isnan(length.low) && !isnan(place->score.low)) {
+        g_string_append(text, " (too noisy)");
+    }
+    if (!case_is_acceptable(item))
+        g_string_append_printf(text, ", %s", canvas_danger(item));
+    bars_colour(bars, case_is_acceptable(item) ? COLOUR_BLUE : COLOUR_RED);
+    bars_bar(bars, name, length, text->str);
+}
+
 /* The first places get the bars, but up to a third are kept for the fastest of the unsafe. */
 static void add_bars(struct bars *bars, const struct contest *contest, size_t room,
                      const json_t *short_names)
@@ -60,22 +88,17 @@ static void add_bars(struct bars *bars, const struct contest *contest, size_t ro
     const struct ranking *ranking = contest->ranking;
     size_t unsafe = MIN(ranking->count - ranking->safe, room - MIN(ranking->safe, room - room / 3));
     size_t safe = MIN(ranking->safe, room - unsafe);
-    double most = 0;
-    for (size_t i = 0; i < safe + unsafe; i++)
-        most =
-            fmax(most, bars_reach(ranking->places[i < safe ? i : ranking->safe + i - safe].score));
-    bars_section(bars, contest->heading, most);
+    double most = 0, most_safe = 0;
     for (size_t i = 0; i < safe + unsafe; i++) {
-        const struct place *place = &ranking->places[i < safe ? i : ranking->safe + i - safe];
-        g_autofree char *label = short_names_apply(short_names, place->item->series_label);
-        g_autofree char *name = format_shortened(label, NAME_CHARACTERS_MAX,
-                                                 (size_t)(place->item - contest->cases->items) + 1);
-        g_autofree char *text = g_strdup_printf(
-            "%s%s%s", format_quantity(place->score.value, ranking->metric->unit).text,
-            i < safe ? "" : ", ", i < safe ? "" : canvas_danger(place->item));
-        bars_colour(bars, i < safe ? COLOUR_BLUE : COLOUR_RED);
-        bars_bar(bars, name, place->score, text);
+        most = fmax(most, bars_reach(shown_score(
+                              &ranking->places[i < safe ? i : ranking->safe + i - safe])));
+        most_safe = i < safe ? most : most_safe;
     }
+    most = safe > 0 ? fmin(most, UNSAFE_REACH * most_safe) : most;
+    bars_section(bars, contest->heading, most);
+    for (size_t i = 0; i < safe + unsafe; i++)
+        add_bar(bars, &ranking->places[i < safe ? i : ranking->safe + i - safe], ranking->metric,
+                most, short_names);
 }
 
 static size_t rows_needed(const GArray *contests, size_t count, size_t room)

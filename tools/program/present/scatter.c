@@ -72,12 +72,12 @@ static bool is_free(const GArray *taken, struct box box)
     return box.middle >= NAME_HEIGHT / 2.0 && box.middle <= GRAPH_HEIGHT;
 }
 
-/* The free place nearest the point's own height; false if there is none. */
+/* The nearest free place towards the graph's middle, or else beyond the point; false if none is. */
 static bool find_place(const GArray *taken, struct box *name)
 {
-    double wanted = name->middle;
+    double wanted = name->middle, inwards = wanted < GRAPH_HEIGHT / 2.0 ? 1 : -1;
     for (int step = 0; step < 2 * GRAPH_HEIGHT; step++) {
-        name->middle = wanted + (step % 2 ? -1 : 1) * ceil(step / 2.0);
+        name->middle = wanted + inwards * (step < GRAPH_HEIGHT ? step : GRAPH_HEIGHT - step);
         if (is_free(taken, *name))
             return true;
     }
@@ -111,8 +111,18 @@ static void give_point(const struct scatter *scatter, const struct named_point *
     figure_append_number(figure, "point_y", point->y.value);
 }
 
+/* Names that are placed from the edges inwards keep the order of their points. */
+static int outermost_first(const void *left, const void *right, void *scale)
+{
+    const struct named_point *a = left, *b = right;
+    double a_out = fabs(share_of(scale, a->y.value) - 0.5),
+           b_out = fabs(share_of(scale, b->y.value) - 0.5);
+    return (a_out < b_out) - (a_out > b_out);
+}
+
 static void finish_panel(struct scatter *scatter)
 {
+    g_array_sort_with_data(scatter->points, outermost_first, &scatter->y);
     g_autoptr(GArray) taken = g_array_new(false, false, sizeof(struct box));
     const struct named_point *points = (void *)scatter->points->data;
     for (size_t i = 0; i < scatter->points->len; i++) {
