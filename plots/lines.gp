@@ -7,7 +7,9 @@
 #   x_tic[t], x_text[t], x_panel[t]       its tics
 #   band_from[b], band_to[b], band_style[b], band_name[b], band_lane[b], lane_height
 #                                         optional stretches of panel 1, in lanes along its top
-#   rule_x[r], rule_name[r], rule_style[r]  optional vertical lines of panel 1; style 0 is grey
+#   rule_x[r], rule_name[r], rule_top[r], rule_style[r]
+#                                         optional vertical lines on panel 1's logarithmic x axis;
+#                                         style 0 is grey
 # The last block holds `marks` moments of panel 1, drawn as triangles along its top: x and linestyle.
 
 panels = |note|
@@ -49,9 +51,15 @@ do for [p = 1:panels] {
     }
     do for [r = 1:(p == 1 ? rules : 0)] {
         shade = rule_style[r] ? colour(rule_style[r]) : muted
-        set arrow from rule_x[r], graph 0 to rule_x[r], graph 1 nohead dashtype 2 linecolor rgb shade
-        set label rule_name[r] at rule_x[r], graph 0.02 left rotate by 90 offset -0.9, 0 \
-            font ",13" textcolor rgb shade
+        set arrow from rule_x[r], graph 0 to rule_x[r], graph rule_top[r] nohead dashtype 2 \
+            linecolor rgb shade
+        if (log(rule_x[r] / x_low[1]) > 0.5 * log(x_high[1] / x_low[1])) {
+            set label rule_name[r] at rule_x[r], graph rule_top[r] - 0.025 right offset -0.5, 0 \
+                font ",13" textcolor rgb shade
+        } else {
+            set label rule_name[r] at rule_x[r], graph rule_top[r] - 0.025 left offset 0.5, 0 \
+                font ",13" textcolor rgb shade
+        }
     }
 
     set xrange [x_low[p]:x_high[p]]

@@ -78,7 +78,8 @@ static void add_advice(json_t *blocks, const json_t *advice)
 {
     add_sentence(add_block(blocks, "The choice", "choice"), "", field_text(advice, "choice"));
     add_list(add_block(blocks, "Why", ""), field(advice, "reasons"));
-    add_list(add_block(blocks, "What each factor is worth", ""), field(advice, "factors"));
+    add_list(add_block(blocks, "What each factor is worth (? marks what is not settled)", ""),
+             field(advice, "factors"));
 }
 
 /* Each factor's largest effect comes before any factor's second. */

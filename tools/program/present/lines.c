@@ -317,7 +317,13 @@ static int give_line(struct figure *figure, const struct line *line)
 static void give_rules(struct figure *figure, const struct lines *lines)
 {
     for (const struct rule *rule = lines->rules; rule < lines->rules + lines->rule_count; rule++) {
+        double lane =
+            0; /* the rightmost has the highest, so that its name passes over the others */
+        for (const struct rule *other = lines->rules; other < lines->rules + lines->rule_count;
+             other++)
+            lane += other->x > rule->x || (other->x == rule->x && other < rule);
         figure_append_number(figure, "rule_x", rule->x);
+        figure_append_number(figure, "rule_top", 1 - lane * LANE_HEIGHT);
         figure_append_number(figure, "rule_style", (double)rule->style);
         figure_append_text(figure, "rule_name", rule->name);
     }
@@ -380,8 +386,10 @@ static void give_panels(struct figure *figure, const struct lines *lines)
             lines_given += give_line(figure, panel->lines->pdata[i]);
         }
         figure_append_number(figure, "last_line", lines_given);
-        for (size_t i = 0; number == 1 && i < lines->rule_count; i++)
+        for (size_t i = 0; number == 1 && i < lines->rule_count; i++) {
             extent.least_x = fmin(extent.least_x, lines->rules[i].x);
+            extent.lanes_height += LANE_HEIGHT;
+        }
         figure_append_text(figure, "note", panel->note);
         double axis_width = give_scales(figure, lines, &extent, number);
         if (number == 1)

@@ -31,7 +31,8 @@ void lines_extend_note(struct lines *lines, const char *words);
 void lines_mark(struct lines *lines, double x);
 void lines_band(struct lines *lines, double from, double to, const char *name);
 
-/* A named vertical line in the first panel. Lines that put it in about one place share it. */
+/* A named vertical line in the first panel, whose x is logarithmic. Lines that put it in about one
+ * place share it. */
 void lines_rule(struct lines *lines, double x, const char *name);
 
 /* Puts tics at the points' own x, for a setting that takes few values. */

@@ -134,12 +134,13 @@ static void set_unsafe_apart(struct cases *cases)
 {
     FOR_EACH_GROUP (group, cases)
         g_qsort_with_data(group->items, (int)group->count, sizeof *group->items, safe_first, NULL);
-    g_autofree GStrv labels = g_new0(char *, cases->count + 1);
+    GStrv labels = g_new0(char *, cases->count + 1);
     for (size_t i = 0; i < cases->count; i++)
         labels[i] = cases->items[i].series_label;
     canvas_mark_unsafe(cases, labels);
     for (size_t i = 0; i < cases->count; i++)
         cases->items[i].series_label = labels[i];
+    g_free(labels);
 }
 
 static char *foot_of(const struct cases *cases, const char *caveats)
