@@ -18,7 +18,7 @@ struct selection {
  * The runs that meet the question's `where`: a selection for each workload and each value of its
  * `each`, in the order of the plan. Those that lack its `metric` are left out.
  */
-GPtrArray *selections_for(const json_t *document, const json_t *question);
+GPtrArray *selections_for(const json_t *original, const json_t *question);
 
 /* The figure that a question is about. The cases may not have it. */
 struct metric selection_metric(const struct cases *cases, const json_t *question);
