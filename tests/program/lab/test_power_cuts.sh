@@ -17,44 +17,41 @@ expect_refusal "--journal-mkfs" "${lab[@]}" --power-cuts 1 --journal-fs .
 "$COLLATZBENCH" "${lab[@]}" --mkfs ext4,xfs,btrfs --power-cuts 1 --dry-run >/dev/null 2>err || skip "$(<err)"
 ! grep -q 'Skipped\|without --dry-run' err || skip "$(<err)"
 
-# cut_power NAME ARGUMENT...: the results are in NAME, and in the file `out`.
-cut_power() { expect_status 0 "$COLLATZBENCH" "${lab[@]}" --json --out "$@"; }
-all_are() { expect_json out "all(.runs[]; $1)"; }
+# expect_cuts NAME FILTER ARGUMENT...: the filter must hold for every run. A recording mostly waits,
+# so three go on at once.
+expect_cuts() {
+    while (($(jobs -rp | wc -l) >= 3)); do sleep 0.05; done
+    {
+        "$COLLATZBENCH" "${lab[@]}" --out "$1" "${@:3}" &>"$1.log" &&
+            jq -e "all(.runs[]; $2)" "$1/results.json" >/dev/null || cat "$1.log" >>wrong
+    } &
+}
 survived='.crash_safe and (.safety | .verdict == "survived" and .failed_cuts == 0 and .cuts > 0)'
+whole="$survived and .safety.most_commits_lost == 0"
 caught='(.crash_safe | not) and (.safety | .failed_cuts > 0 and (.verdict | test("corrupts|loses-commits")))'
 
-cut_power defaults --mkfs ext4,xfs,btrfs --commit sync --power-cuts 8 --repeat 2
-all_are "$survived and .safety.cuts == 8 and .safety.most_commits_lost == 0"
+expect_cuts defaults "$whole and .safety.cuts == 8" --mkfs ext4,xfs,btrfs --commit sync --power-cuts 8 --repeat 2
+expect_cuts apart "$survived" --mkfs xfs --journal-mkfs ext4 --sync-io --full-block-writes --power-cuts 12
+expect_cuts unsynced "$caught" --mkfs ext4 --engine lmdb --commit async --power-cuts 20
+expect_cuts nobarrier "$caught" --mkfs ext4:nobarrier,btrfs:nobarrier --commit sync --power-cuts 8
+expect_cuts lying "$caught" --mkfs ext4 --commit sync --power-cuts 8 --write-cache lying
+expect_cuts protected "$whole" --mkfs ext4:nobarrier --commit sync --power-cuts 4 --write-cache protected
+for engine in gtm sqlite rocksdb; do
+    "$COLLATZBENCH" --engine "$engine" --range 10 --dry-run &>/dev/null || continue
+    expect_cuts "$engine" "$whole" --mkfs ext4 --engine "$engine" --commit sync --power-cuts 2
+done
+wait
+[[ ! -e wrong ]] || fail "$(<wrong)"
 [[ ! -e defaults/cuts-1 ]] || fail "a recording without a failure was kept"
 
-cut_power apart --mkfs xfs --journal-mkfs ext4 --sync-io --full-block-writes --power-cuts 12
-all_are "$survived"
-
-cut_power protected --mkfs ext4:nobarrier --commit sync --power-cuts 4 --write-cache protected
-all_are "$survived and .safety.most_commits_lost == 0"
-
-cut_power lying --mkfs ext4 --commit sync --power-cuts 4 --write-cache lying
-all_are "$caught"
-
-cut_power unsynced --mkfs ext4 --engine lmdb --commit async --power-cuts 20
-all_are "$caught"
-
-cut_power nobarrier --mkfs ext4:nobarrier,btrfs:nobarrier --commit sync --power-cuts 4
-all_are "$caught"
-
 # A failure replays, to the word.
-read -r recording seed what < <(jq -r '.runs[0].safety.failures[0] | "\(.recording) \(.seed) \(.what)"' out)
+read -r recording seed what < <(jq -r '.runs[0].safety.failures[0] | "\(.recording) \(.seed) \(.what)"' \
+    nobarrier/results.json)
 expect_status 0 "$COLLATZBENCH" lab --replay "nobarrier/$recording" --seed "$seed"
 expect_text out "$what"
 expect_refusal "takes no --mkfs" lab --replay "nobarrier/$recording" --mkfs xfs
 truncate -s 100k "nobarrier/$recording/disks.record"
 expect_refusal "disks.record" lab --replay "nobarrier/$recording"
-
-for engine in lmdb sqlite rocksdb gtm; do
-    "$COLLATZBENCH" --engine "$engine" --range 10 --dry-run &>/dev/null || continue
-    cut_power "$engine" --mkfs ext4 --engine "$engine" --commit sync --power-cuts 2
-    all_are "$survived"
-done
 
 # All processes of the lab, its guardian and its disks' servers too, inherit this variable.
 processes() { grep -lsaF "LAB_UNDER_TEST=$scratch" /proc/[0-9]*/environ | cut -d/ -f3; }
@@ -72,22 +69,30 @@ nothing_left() {
     done
 }
 
-# end_run SIGNAL STATUS CONDITION
+# end_run STATUS CONDITION COMMAND: once the condition holds, the command strikes.
 end_run() {
     local status=0
     LAB_UNDER_TEST=$scratch "$COLLATZBENCH" "${lab[@]}" --mkfs ext4 --commit sync --power-cuts 10k \
-        --out "$1-$3" &>long.log &
+        --out "$2-$3" &>long.log &
     running=$!
     wait_until is_writing
     note_devices
-    wait_until "$3"
-    kill "-$1" "$running"
+    wait_until "$2"
+    "$3"
     wait "$running" 2>/dev/null || status=$?
     running=
-    ((status == $2)) || fail "after $1 the status was $status: $(cat long.log)"
+    ((status == $1)) || fail "after $3 the status was $status: $(cat long.log)"
     wait_until nothing_left
 }
+interrupt() { kill -INT "$running"; }
+kill_lab() { kill -KILL "$running"; }
+kill_disk() { kill -KILL "$(pgrep -P "$running" -x cb-disk)"; }
 
-end_run INT 130 true
-end_run KILL 137 true
-end_run KILL 137 is_cutting
+end_run 130 is_writing interrupt
+end_run 137 is_writing kill_lab
+end_run 137 is_cutting kill_lab
+
+# A disk that dies is the lab's failure, and says nothing of the case, which is still timed.
+end_run 1 is_writing kill_disk
+expect_text long.log "could not be made"
+expect_json is_writing-kill_disk/results.json '.runs[0] | .verified and .safety.verdict == "untested"'

@@ -7,6 +7,6 @@
 
 /* The conditions must outlive it. */
 struct examiner cutter_new(const struct cut_conditions *conditions);
-void cutter_free(struct examiner *cutter);
+void cutter_free(struct examiner *examiner);
 
 #endif

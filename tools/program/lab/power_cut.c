@@ -6,6 +6,8 @@
 #include "tools/program/cut/sandbox.h"
 #include "workloads/support/subprocess.h"
 
+#include <sys/wait.h>
+
 enum {
     BOOT_PATIENCE_S = 120,
     PHYSICAL_SECTOR_BYTES = 4096, /* of today's drives, whatever sector they show */
@@ -114,6 +116,18 @@ static bool revive_images(struct recording *recording, enum write_cache cache, s
     return true;
 }
 
+/* A disk whose server was killed gives errors that are no fault of the subject's. */
+static bool disks_are_alive(const struct recording *recording, struct failure *why)
+{
+    for (size_t i = 0; i < recording->image_count; i++) {
+        siginfo_t end = {0};
+        id_t server = (id_t)recording->images[i].server.process;
+        if (waitid(P_PID, server, &end, WEXITED | WNOHANG | WNOWAIT) != 0 || end.si_pid != 0)
+            return failed(why, "the process that served the disk has died");
+    }
+    return true;
+}
+
 static bool examine(struct recording *recording, enum write_cache cache, struct cut *cut,
                     struct failure *why)
 {
@@ -122,6 +136,8 @@ static bool examine(struct recording *recording, enum write_cache cache, struct 
                               "the recovery", BOOT_PATIENCE_S, .own_machine = true};
     enum sandbox_end end =
         revive_images(recording, cache, cut, why) ? sandbox_run(&machine, why) : SANDBOX_ABORTED;
+    if (end != SANDBOX_ABORTED && !disks_are_alive(recording, why))
+        end = SANDBOX_ABORTED;
     if (end != SANDBOX_ABORTED)
         judge(&boot, end == SANDBOX_DONE, why, cut);
     return recording_remove_images(recording, end != SANDBOX_ABORTED, why);
