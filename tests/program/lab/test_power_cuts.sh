@@ -21,10 +21,10 @@ expect_refusal "--journal-mkfs" "${lab[@]}" --power-cuts 1 --journal-fs .
 # so three go on at once.
 expect_cuts() {
     while (($(jobs -rp | wc -l) >= 3)); do sleep 0.05; done
-    {
-        "$COLLATZBENCH" "${lab[@]}" --out "$1" "${@:3}" &>"$1.log" &&
-            jq -e "all(.runs[]; $2)" "$1/results.json" >/dev/null || cat "$1.log" >>wrong
-    } &
+    if ! "$COLLATZBENCH" "${lab[@]}" --out "$1" "${@:3}" &>"$1.log" ||
+        ! jq -e "all(.runs[]; $2)" "$1/results.json" >/dev/null; then
+        cat "$1.log" >>wrong
+    fi &
 }
 survived='.crash_safe and (.safety | .verdict == "survived" and .failed_cuts == 0 and .cuts > 0)'
 whole="$survived and .safety.most_commits_lost == 0"

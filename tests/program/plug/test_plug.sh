@@ -19,6 +19,7 @@ expect_text "$scratch/err" "Is its filesystem mounted?"
 # Whatever was printed before a kill is there afterwards.
 writer=
 tidy_up() { [[ -z $writer ]] || kill -KILL "$writer" 2>/dev/null || true; }
+# shellcheck disable=SC2016
 as_user bash -c 'echo $$ >pid && exec ./collatzbench plug write --fs "$1" --journal-fs "$1"' - "$drive" \
     >"$scratch/terminal" 2>"$scratch/err" &
 wait_until grep -q '^acknowledged 50$' "$scratch/terminal"

@@ -99,9 +99,14 @@ static json_t *find_subjects(const struct cutter *cutter, const struct plan *pla
 static bool examine(void *context, const struct plan *plan, const char *result_directory)
 {
     struct cutter *cutter = context;
-    g_autofree size_t *first = g_new0(size_t, plan->case_count);
+    size_t *first = g_new0(size_t, plan->case_count);
     json_auto_t *subjects = find_subjects(cutter, plan, first);
     bool all_done = true;
+    if (!plan->options->quiet)
+        fprintf(
+            stderr, "The power cuts come first, and add about %s to that.\n",
+            format_seconds((double)json_array_size(subjects) * series_guess_s(cutter->conditions))
+                .text);
     g_ptr_array_set_size(cutter->series, 0); /* of an earlier sweep */
     cutter->of_case = g_renew(struct series *, cutter->of_case, plan->case_count);
     for (size_t i = 0; i < plan->case_count; i++) {
@@ -113,6 +118,7 @@ static bool examine(void *context, const struct plan *plan, const char *result_d
                                                : cut_subject(cutter, &assignment);
         all_done &= cutter->of_case[i] != NULL;
     }
+    g_free(first);
     return all_done;
 }
 

@@ -16,23 +16,43 @@ enum {
 
 struct boot {
     struct recording *recording;
-    bool needed_hands; /* fsck gave up, and was told to say yes to everything */
+    bool needed_hands;   /* fsck gave up, and was told to say yes to everything */
+    char complaint[160]; /* why it gave up */
     uint64_t commits;
 };
 
-static bool fsck(const struct image *image, const char *mode, struct failure *why)
+/* e2fsck starts each message with the device, and its last is the same whatever the fault. */
+static void note_complaint(struct boot *boot, const char *output)
+{
+    g_autoptr(GRegex) regex =
+        g_regex_new(".*/loop\\d+: (.+?)[.\\s]*\\s\\S+ UNEXPECTED INCONSISTENCY",
+                    G_REGEX_DOTALL | G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    if (output && g_regex_match(regex, output, 0, &match)) {
+        g_autofree char *fault = g_match_info_fetch(match, 1);
+        g_snprintf(boot->complaint, sizeof boot->complaint, " (%s)", fault);
+    }
+}
+
+static bool fsck(struct boot *boot, const struct image *image, const char *mode,
+                 struct failure *why)
 {
     g_autofree char *name = g_strconcat("fsck.", image->recipe.type, NULL);
     g_autofree char *installed = subprocess_find(name);
-    struct subprocess command = {.arguments = ARGUMENTS(name, mode, image->loop.path)};
-    return !installed || subprocess_run(&command, why) || command.exit_status < FSCK_LEFT_ERRORS;
+    struct subprocess command = {.arguments = ARGUMENTS(name, mode, image->loop.path),
+                                 .keep_output = true};
+    bool passed =
+        !installed || subprocess_run(&command, why) || command.exit_status < FSCK_LEFT_ERRORS;
+    note_complaint(boot, command.output);
+    free(command.output);
+    return passed;
 }
 
 static bool repair_and_mount(struct boot *boot, struct image *image, struct failure *damage)
 {
     const char *whose = image->for_journal ? "the journal's filesystem" : "the filesystem";
-    if (!fsck(image, "-a", damage)) {
-        if (!fsck(image, "-y", damage))
+    if (!fsck(boot, image, "-a", damage)) {
+        if (!fsck(boot, image, "-y", damage))
             return failed_while(damage, "%s is beyond repair", whose);
         boot->needed_hands = true;
     }
@@ -88,8 +108,8 @@ static void judge(const struct boot *boot, bool intact, const struct failure *da
     else
         cut->what = *damage;
     if (boot->needed_hands)
-        failure_prefix(&cut->what, "the boot stops, since fsck will not repair the filesystem by "
-                                   "itself. After fsck -y");
+        failure_prefix(&cut->what, "fsck stops the boot to ask for help%s. After fsck -y",
+                       boot->complaint);
     if (!intact || boot->needed_hands)
         cut->verdict = SAFETY_CORRUPTS;
     join_lines(&cut->what);

@@ -60,6 +60,12 @@ bool series_run(struct series *series, json_t *subject, const struct cut_conditi
     return fine;
 }
 
+double series_guess_s(const struct cut_conditions *conditions)
+{
+    const double recording_s = 1.5, cut_s = 0.1;
+    return recording_s + cut_s * (double)conditions->cuts;
+}
+
 void series_free(struct series *series)
 {
     recording_free(&series->recording);

@@ -19,6 +19,9 @@ struct series {
 bool series_run(struct series *series, json_t *subject, const struct cut_conditions *conditions,
                 struct failure *why);
 
+/* How long that takes with hailstone on two idle cores. */
+double series_guess_s(const struct cut_conditions *conditions);
+
 void series_free(struct series *series);
 
 #endif
