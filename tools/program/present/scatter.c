@@ -127,7 +127,12 @@ static void finish_panel(struct scatter *scatter)
     const struct named_point *points = (void *)scatter->points->data;
     for (size_t i = 0; i < scatter->points->len; i++) {
         struct box dot = box_of(scatter, &points[i]);
+        double from = share_of(&scatter->x, points[i].x.low),
+               to = share_of(&scatter->x, points[i].x.high);
+        struct box whisker = {from * graph_width(scatter), (to - from) * graph_width(scatter),
+                              dot.middle, 1};
         g_array_append_val(taken, dot);
+        g_array_append_val(taken, whisker); /* NaN, and so in nobody's way, without an interval */
     }
     for (size_t i = 0; i < scatter->points->len; i++) {
         give_point(scatter, &points[i], taken);
