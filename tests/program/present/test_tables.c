@@ -139,6 +139,15 @@ static void a_warning_is_said_once(void **state)
     expect(results, ARGUMENTS("Warning (ext4; xfs): It never", "At risk (jfs):"));
 }
 
+static void threads_in_place_of_io_uring_are_noted(void **state)
+{
+    (void)state;
+    json_t *results = made_up_results();
+    made_up_set(made_up_run(results, "ext4", 10, 1), "counters", "{\"batches_by_threads\": 0}");
+    made_up_set(made_up_run(results, "xfs", 10, 1), "counters", "{\"batches_by_threads\": 3}");
+    expect(results, ARGUMENTS("Note (xfs): io_uring is forbidden or missing here"));
+}
+
 static void other_workloads_are_shown_by_their_metrics(void **state)
 {
     (void)state;
@@ -348,6 +357,7 @@ int main(void)
         cmocka_unit_test(a_time_limited_run_is_ranked_by_its_rate),
         cmocka_unit_test(labels_name_only_what_differs),
         cmocka_unit_test(a_warning_is_said_once),
+        cmocka_unit_test(threads_in_place_of_io_uring_are_noted),
         cmocka_unit_test(other_workloads_are_shown_by_their_metrics),
         cmocka_unit_test(where_lower_is_better_the_lowest_wins),
         cmocka_unit_test(many_phases_are_summed_up),

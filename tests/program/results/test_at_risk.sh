@@ -14,9 +14,9 @@ fi
 expect_status 0 "$COLLATZBENCH" lab "${small[@]}" --mkfs ext4:nobarrier,ext4,xfs,btrfs --sync-io off,on \
     --image-size 400M --no-plot --quiet --out lab
 expect_text out 'At risk (ext4:nobarrier'
-expect_json lab/results.json '.runs | length == 8 and all(.fs.label as $name |
+expect_json lab/results.json '.runs | length == 8 and all(
     [.safety.verdict, .crash_safe, .fs.skips_flushes] ==
-    if $name == "ext4:nobarrier" then ["at-risk", false, true] else ["untested", true, null] end)'
+    if .fs.label == "ext4:nobarrier" then ["at-risk", false, true] else ["untested", true, null] end)'
 
 # The device's counters tell it too, in a result that has neither the verdict nor other evidence.
 jq 'del(.runs[] | .safety, .fs.skips_flushes, .fs.mount_options) | .runs[].crash_safe = true' \

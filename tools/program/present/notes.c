@@ -85,6 +85,10 @@ static void note_conditions(json_t *notes, const struct cases *cases,
     if (cases_vary(cases, "engine") && case_is_acceptable(item))
         note(notes, "Durability", field_text(run, "durability"), item);
 
+    if (field_number(run, "counters.batches_by_threads") > 0)
+        note(notes, "Note", "io_uring is forbidden or missing here, so --async-io used threads.",
+             item);
+
     if (field(run, "fs.emulated") && !told_of_throttle) {
         g_autofree char *text =
             g_strdup_printf("A %s stood in for the device. Not modelled: %s",

@@ -9,10 +9,39 @@
 #include <math.h>
 #include <string.h>
 
-/* The plan's cases are never pooled, even where their results record no difference. */
-static json_t *distinct_identity(json_t *first_cases, const json_t *run)
+static bool agree_in_all_of(json_t *identity, const json_t *other)
+{
+    const char *key;
+    const json_t *unused;
+    json_object_foreach (identity, key, unused)
+        if (!identity_agree(identity, other, key))
+            return false;
+    return true;
+}
+
+/* A sweep that a later release resumed has runs with more settings than its earlier ones. They are
+ * repeats of the same planned case all the same. */
+static json_t *planned_identity(json_t *planned, const json_t *run)
 {
     json_t *identity = identity_of(run);
+    if (!field(run, "case"))
+        return identity;
+    g_autofree char *key =
+        g_strdup_printf("%.0f %s", field_number(run, "case"), field_text(run, "source"));
+    json_t *first = json_object_get(planned, key);
+    if (!first) {
+        json_object_set_new(planned, key, json_copy(identity));
+    } else if (agree_in_all_of(first, identity) || agree_in_all_of(identity, first)) {
+        json_decref(identity);
+        identity = json_copy(first);
+    }
+    return identity;
+}
+
+/* The plan's cases are never pooled, even where their results record no difference. */
+static json_t *distinct_identity(json_t *first_cases, json_t *planned, const json_t *run)
+{
+    json_t *identity = planned_identity(planned, run);
     json_t *number = field(run, "case");
     json_t *firsts = json_child_object(first_cases, field_text(run, "source"));
     g_autofree char *key = field_key(identity);
@@ -62,10 +91,11 @@ static void collect_cases(struct cases *cases, const json_t *runs)
     json_auto_t *places = json_object();
     json_auto_t *sources = json_object();
     json_auto_t *first_cases = json_object();
+    json_auto_t *planned = json_object();
     size_t index;
     json_t *run;
     json_array_foreach (runs, index, run) {
-        json_auto_t *identity = distinct_identity(first_cases, run);
+        json_auto_t *identity = distinct_identity(first_cases, planned, run);
         g_autofree char *key = field_key(identity);
         size_t place = field_number_key(places, key);
         if (place == items->len) {

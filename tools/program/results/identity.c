@@ -5,6 +5,7 @@
 #include "workloads/support/json.h"
 #include "workloads/support/number.h"
 
+#include <math.h>
 #include <string.h>
 
 static void set_if_known(json_t *identity, const char *key, json_t *value)
@@ -73,6 +74,18 @@ static void add_origin(json_t *identity, const json_t *run)
         set_if_known(identity, keys[i][0], field(run, keys[i][1]));
 }
 
+/* A tool such as jq saves 300.0 as 300, which is the same setting. */
+static void make_whole_numbers_integers(json_t *identity)
+{
+    const char *key;
+    const json_t *value;
+    json_object_foreach (identity, key, value) {
+        double number = json_real_value(value);
+        if (json_is_real(value) && fabs(number) < 0x1p53 && number == floor(number))
+            json_object_set_new(identity, key, json_integer((json_int_t)number));
+    }
+}
+
 json_t *identity_of(const json_t *run)
 {
     json_t *identity = json_object();
@@ -99,6 +112,7 @@ json_t *identity_of(const json_t *run)
     }
     size_t ranks = json_array_size(field(run, "ranks"));
     json_set_count(identity, "ranks", ranks ? ranks : 1);
+    make_whole_numbers_integers(identity);
     return identity;
 }
 
@@ -152,5 +166,7 @@ bool identity_agree(const json_t *a, const json_t *b, const char *key)
 {
     const json_t *left = json_object_get(a, key);
     const json_t *right = json_object_get(b, key);
+    if (json_is_number(left) && json_is_number(right) && json_typeof(left) != json_typeof(right))
+        return json_number_value(left) == json_number_value(right);
     return left == right || json_equal(left, right);
 }

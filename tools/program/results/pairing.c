@@ -3,6 +3,7 @@
 
 #include "tools/program/results/field.h"
 #include "tools/program/results/identity.h"
+#include "workloads/stores/settings.h"
 #include "workloads/support/json.h"
 
 #include <string.h>
@@ -125,6 +126,24 @@ static json_t *facts_of(const json_t *document, const json_t *run)
     return facts;
 }
 
+/* A release that lacked a setting did not record it. Its default is no difference from that. */
+static void assume_defaults(json_t *facts, const json_t *others)
+{
+    for (const struct store_engine *const *engine = store_engines; *engine; engine++) {
+        if (!field_is(facts, "engine", (*engine)->name) || !identity_agree(facts, others, "engine"))
+            continue;
+        struct store_settings settings = store_default_settings((*engine)->name);
+        json_auto_t *plain = json_object(), *defaults = json_object();
+        settings_to_json(store_settings_table(), &settings, plain);
+        field_flatten(defaults, "settings", plain);
+        const char *fact;
+        json_t *value;
+        json_object_foreach (defaults, fact, value)
+            if (!json_object_get(facts, fact) && identity_agree(defaults, others, fact))
+                json_object_set(facts, fact, value);
+    }
+}
+
 static void add_difference(json_t *differences, const char *fact, const json_t *a, const json_t *b)
 {
     g_autofree char *rounded_a = identity_value(fact, a);
@@ -143,6 +162,8 @@ void pairing_add_differences(json_t *differences, const struct cases *cases_a,
 {
     json_auto_t *facts_a = facts_of(cases_a->document, a->run);
     json_auto_t *facts_b = facts_of(cases_b->document, b->run);
+    assume_defaults(facts_a, facts_b);
+    assume_defaults(facts_b, facts_a);
     json_auto_t *all = json_copy(facts_a);
     json_object_update_missing(all, facts_b);
 

@@ -227,18 +227,17 @@ GStrv logbook_arguments(const struct logbook *logbook)
     return texts_from_json(json_object_get(logbook->saved, "arguments"));
 }
 
-/* Version 1.0 spelled a byte that is not UTF-8 as '?'. */
-static bool is_same_case(json_t *now, json_t *saved)
+/* An option that is newer than the plan is missing from it, and has its default. Version 1.0
+ * spelled a byte that is not UTF-8 as '?'. */
+static bool is_same_case(const json_t *now, json_t *saved)
 {
     const char *name;
     json_t *value;
-    json_object_foreach (now, name, value) {
-        const char *old = json_get_text(saved, name);
-        if (!json_equal(value, json_object_get(saved, name)) &&
-            !(strchr(old, '?') && strstr(json_string_value(value), "\\x")))
+    json_object_foreach (saved, name, value)
+        if (!json_equal(value, json_object_get(now, name)) &&
+            !(strchr(json_get_text(saved, name), '?') && strstr(json_get_text(now, name), "\\x")))
             return false;
-    }
-    return json_object_size(now) == json_object_size(saved);
+    return json_object_size(saved) > 0;
 }
 
 bool logbook_matches(const struct logbook *logbook, const struct plan *plan, struct failure *why)

@@ -80,7 +80,7 @@ static struct contrast contrast_of_logs(const double *logs, size_t count)
         return unknown;
     g_autofree double *sorted = stats_sorted(logs, count);
     size_t trimmed = (count + 2) / 10, kept = count - 2 * trimmed;
-    g_autofree double *deviations = g_new(double, count);
+    g_autofree double *deviations = g_malloc_n(count, sizeof(double));
     for (size_t i = 0; i < count; i++)
         deviations[i] = CLAMP(logs[i], sorted[trimmed], sorted[count - 1 - trimmed]);
     double centre = mean_of(deviations, count);
@@ -95,7 +95,7 @@ static struct contrast contrast_of_turns(struct pairs pairs)
     double ours = mean_of(pairs.values, pairs.count), theirs = mean_of(pairs.baseline, pairs.count);
     if (!(ours > 0 && theirs > 0))
         return unknown;
-    g_autofree double *deviations = g_new(double, pairs.count);
+    g_autofree double *deviations = g_malloc_n(pairs.count, sizeof(double));
     for (size_t i = 0; i < pairs.count; i++)
         deviations[i] = pairs.values[i] / ours - pairs.baseline[i] / theirs;
     struct contrast contrast = contrast_from(log(ours / theirs), deviations, pairs.count,
@@ -107,7 +107,7 @@ static struct contrast contrast_of_turns(struct pairs pairs)
 /* `baseline` may be NULL. */
 static double *log_ratios(const double *values, const double *baseline, size_t count)
 {
-    double *logs = g_new(double, count);
+    double *logs = g_malloc_n(count, sizeof(double));
     for (size_t i = 0; i < count; i++)
         logs[i] = log(values[i] / (baseline ? baseline[i] : 1));
     return logs;
