@@ -80,13 +80,16 @@ static struct contrast contrast_of_logs(const double *logs, size_t count)
         return unknown;
     g_autofree double *sorted = stats_sorted(logs, count);
     size_t trimmed = (count + 2) / 10, kept = count - 2 * trimmed;
-    g_autofree double *deviations = g_malloc_n(count, sizeof(double));
+    double *deviations = g_malloc_n(count, sizeof(double));
     for (size_t i = 0; i < count; i++)
         deviations[i] = CLAMP(logs[i], sorted[trimmed], sorted[count - 1 - trimmed]);
     double centre = mean_of(deviations, count);
     for (size_t i = 0; i < count; i++)
         deviations[i] -= centre;
-    return contrast_from(mean_of(sorted + trimmed, kept), deviations, count, kept, 1);
+    struct contrast contrast =
+        contrast_from(mean_of(sorted + trimmed, kept), deviations, count, kept, 1);
+    g_free(deviations);
+    return contrast;
 }
 
 /* The ratio of the totals. Nothing is trimmed: a turn that stalls may be the case's own doing. */
@@ -95,11 +98,12 @@ static struct contrast contrast_of_turns(struct pairs pairs)
     double ours = mean_of(pairs.values, pairs.count), theirs = mean_of(pairs.baseline, pairs.count);
     if (!(ours > 0 && theirs > 0))
         return unknown;
-    g_autofree double *deviations = g_malloc_n(pairs.count, sizeof(double));
+    double *deviations = g_malloc_n(pairs.count, sizeof(double));
     for (size_t i = 0; i < pairs.count; i++)
         deviations[i] = pairs.values[i] / ours - pairs.baseline[i] / theirs;
     struct contrast contrast = contrast_from(log(ours / theirs), deviations, pairs.count,
                                              pairs.count, LEAST_CORRELATION_TIME_OF_TURNS);
+    g_free(deviations);
     contrast.slack = LUCK_OF_AN_OPENING / sqrt((double)pairs.openings);
     return contrast;
 }
@@ -117,16 +121,22 @@ struct contrast contrast_of_pairs(struct pairs pairs)
 {
     if (pairs.openings)
         return contrast_of_turns(pairs);
-    g_autofree double *logs = log_ratios(pairs.values, pairs.baseline, pairs.count);
-    return contrast_of_logs(logs, pairs.count);
+    double *logs = log_ratios(pairs.values, pairs.baseline, pairs.count);
+    struct contrast contrast = contrast_of_logs(logs, pairs.count);
+    g_free(logs);
+    return contrast;
 }
 
 struct contrast contrast_of_samples(const double *values, size_t count, const double *baseline,
                                     size_t baseline_count)
 {
-    g_autofree double *ours = log_ratios(values, NULL, count);
-    g_autofree double *theirs = log_ratios(baseline, NULL, baseline_count);
-    return contrast_minus(contrast_of_logs(ours, count), contrast_of_logs(theirs, baseline_count));
+    double *ours = log_ratios(values, NULL, count);
+    double *theirs = log_ratios(baseline, NULL, baseline_count);
+    struct contrast contrast =
+        contrast_minus(contrast_of_logs(ours, count), contrast_of_logs(theirs, baseline_count));
+    g_free(ours);
+    g_free(theirs);
+    return contrast;
 }
 
 /* Variances add up, and the degrees of freedom of their sum are Satterthwaite's. */
@@ -241,8 +251,9 @@ static struct verdict verdict_of_rounds(struct pairs pairs, struct standard stan
         ratio.low = fmax(ratio.low, unpaired.low);
         ratio.high = fmin(ratio.high, unpaired.high);
         /* So few pairs are hardly trimmed, and one stall would move their mean. */
-        g_autofree double *logs = log_ratios(pairs.values, pairs.baseline, pairs.count);
+        double *logs = log_ratios(pairs.values, pairs.baseline, pairs.count);
         ratio.value = exp(stats_median(logs, pairs.count).value);
+        g_free(logs);
         ratio.low = ratio.low > ratio.value ? ratio.value : ratio.low;
         ratio.high = ratio.high < ratio.value ? ratio.value : ratio.high;
     }
