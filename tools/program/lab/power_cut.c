@@ -92,8 +92,8 @@ static void judge_losses(uint64_t kept, struct cut *cut)
         failure_set(&cut->what, 0, "no acknowledged commit is lost");
     else
         failure_set(&cut->what, 0,
-                    "the last %s of %s acknowledged commits are lost (%s of work), and %s of those "
-                    "had been synced",
+                    "the database lacks the last %s of %s acknowledged commits (%s of work), %s of "
+                    "them synced",
                     format_count(cut->commits_lost).text, format_count(moment->acknowledged).text,
                     format_seconds(cut->seconds_lost).text,
                     kept < moment->promised ? format_count(moment->promised - kept).text : "none");
