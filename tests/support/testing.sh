@@ -63,3 +63,14 @@ expect_refusal() {
 expect_empty() {
     [[ -z $(ls -A -- "$1") ]] || fail "left in $1: $(ls -A -- "$1")"
 }
+
+# descendants PID, and gone PID
+descendants() {
+    local child
+    for child in $(pgrep -P "$1"); do
+        echo "$child"
+        descendants "$child"
+    done
+}
+
+gone() { [[ $(ps -o stat= -p "$1") != [^Z]* ]]; }

@@ -8,15 +8,6 @@ mkdir target journal
 program=''
 tidy_up() { [[ -z $program ]] || kill -9 "$program" 2>/dev/null || true; }
 
-descendants() {
-    local child
-    for child in $(pgrep -P "$1"); do
-        echo "$child"
-        descendants "$child"
-    done
-}
-
-gone() { [[ $(ps -o stat= -p "$1") != [^Z]* ]]; }
 exists() { compgen -G "$1" >/dev/null; }
 
 # start FILE: a long run, as far as the cluster's having that file.
