@@ -13,13 +13,15 @@
 
 #define TURN_S 0.095
 #define OPENING_S 0.08 /* to create, close, check and remove a small database */
-#define SHORTEST_MEMORY_RUN_S 0.8
+#define SHORTEST_DIRECT_RUN_S 0.8
+#define SHORTEST_CAPPED_RUN_S 1.8 /* to outgrow the least cap */
 #define POSTGRES_START_S 2.5
 
 enum {
     PLANNED_ROUNDS = 6,
     FEWEST_ROUNDS = 2,
-    LEAST_CAP_MIB = 12,
+    LEAST_CAP_MIB = 16,
+    POOL_UNDER_CAP_MIB = 6,
     DISK_BYTES_PER_START = 800, /* of 3n+1, with its journal; on the high side */
 };
 
@@ -63,9 +65,9 @@ static struct race *line_up(struct advisor *advisor, enum test test, double shor
     if (advisor->journals.level_count > 1)
         race->factors[race->factor_count++] = advisor->journals;
     for (size_t i = 0; i < G_N_ELEMENTS(tried); i++) {
-        const struct setting *setting = setting_find(store_settings_table(), tried[i].name);
-        if (tried[i].test != test || !setting)
+        if (tried[i].test != test)
             continue;
+        const struct setting *setting = setting_find(store_settings_table(), tried[i].name);
         bool swapped = strcmp(setting->preset, tried[i].other) == 0;
         struct factor *factor = &race->factors[race->factor_count++];
         *factor = (struct factor){tried[i].name, .level_count = 2};
@@ -190,14 +192,16 @@ static uint64_t to_two_digits(double number)
  * may never fill even the smallest, and direct I/O leaves the cache out from the first block. */
 void test_memory(struct advisor *advisor, double end_s)
 {
-    const double shortest_s = SHORTEST_MEMORY_RUN_S + 3 * OPENING_S;
-    const struct race *race = line_up(advisor, TEST_MEMORY, shortest_s, end_s - 2 * shortest_s);
-    double run_s = CLAMP(0.9 * share_s(advisor, race, end_s), SHORTEST_MEMORY_RUN_S, 20);
+    bool can_cap = may_cap();
+    double shortest_s = can_cap ? SHORTEST_CAPPED_RUN_S : SHORTEST_DIRECT_RUN_S;
+    const struct race *race = line_up(advisor, TEST_MEMORY, shortest_s, end_s - shortest_s);
+    double run_s = CLAMP(0.9 * share_s(advisor, race, end_s), shortest_s, 20);
     if (!has_time(advisor, TEST_MEMORY, shortest_s, end_s - shortest_s))
         return;
     uint64_t scale = (uint64_t)ceil(run_s / 5);
-    struct confinement capped = {LEAST_CAP_MIB * scale, scale}, direct = {0, scale};
-    struct confinement confinement = may_cap() ? capped : direct;
+    struct confinement capped = {LEAST_CAP_MIB * scale, POOL_UNDER_CAP_MIB * scale},
+                       direct = {0, scale};
+    struct confinement confinement = can_cap ? capped : direct;
     struct failure why;
     bool outgrew = false;
     double starts = probe_starts(advisor, confinement, run_s, &outgrew, &why);
