@@ -61,6 +61,8 @@ struct trial_needs {
     bool speed_guessed;       /* those three depend on its speed, and so err far on the high side */
     uint64_t memory_bytes;    /* of the workload's own */
     double timed_s;           /* the length of the timed phases, if the settings fix it */
+    uint64_t moved_bytes;     /* without a store: all that it reads and writes, if known */
+    uint64_t syncs;           /* without a store: the writes that each wait for the device */
     bool can_take_turns;      /* it has one timed phase, unpaced, which calls worker_await_turn() */
     bool direct_io;           /* opens its own files with O_DIRECT */
     bool skipped;             /* with a refusal: it is the combination that makes no sense */

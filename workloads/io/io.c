@@ -76,6 +76,8 @@ static bool io_plan(const struct trial *trial, struct trial_needs *needs, struct
             append_bytes = settings->appends * settings->record_bytes;
         else
             file_bytes = settings->file_bytes;
+        needs->syncs += pattern->appends ? settings->appends * trial->workers : 0;
+        needs->moved_bytes += pattern->appends ? 0 : settings->file_bytes * trial->workers;
         if (is_direct(settings, pattern) && (!pattern->appends || chosen == 1U << i))
             needs->direct_io = true;
     }

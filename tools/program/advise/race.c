@@ -233,20 +233,25 @@ static struct verdict like_for_like(const struct judge *judge, size_t ours, size
     return verdict_on(judge, contrasts, judge->of_targets);
 }
 
-/* Where two targets have kept different settings, their best meet. But a target wins only if it
- * also does with its own settings on both, or a twin would lose for having settled them later. */
+/* An average can hide that a target is good at one combination, so the best of each must differ in
+ * the same way. Where two targets have kept different settings, only their best can be compared.
+ * Then one wins only if it also does with its own settings on both, or a twin would lose for having
+ * settled them later. */
 static struct verdict compare_targets(const struct judge *judge, size_t ours, size_t theirs)
 {
-    bool alike = true;
-    for (size_t combination = 0; combination < judge->race->combinations; combination++)
-        alike &=
-            is_live(judge->race, ours, combination) == is_live(judge->race, theirs, combination);
-    if (alike)
-        return like_for_like(judge, ours, theirs);
-
+    const struct race *race = judge->race;
     g_autoptr(GArray) contrasts = g_array_new(false, false, sizeof(struct contrast));
     add_contrast(judge, contrasts, front_runner(judge, ours), front_runner(judge, theirs));
     struct verdict best = verdict_on(judge, contrasts, judge->of_targets);
+    bool alike = true;
+    for (size_t combination = 0; combination < race->combinations; combination++)
+        alike &= is_live(race, ours, combination) == is_live(race, theirs, combination);
+    if (alike) {
+        struct verdict all = like_for_like(judge, ours, theirs);
+        bool misleads = (all.kind == VERDICT_FASTER && best.ratio.value < 1 + VERDICT_MARGIN) ||
+                        (all.kind == VERDICT_SLOWER && 1 / best.ratio.value < 1 + VERDICT_MARGIN);
+        return misleads ? (struct verdict){VERDICT_UNSETTLED, all.ratio, NAN} : all;
+    }
     if (best.kind != VERDICT_FASTER && best.kind != VERDICT_SLOWER)
         return best;
     struct verdict same = best.kind == VERDICT_FASTER
@@ -339,11 +344,11 @@ void race_judge(struct race *race, const struct cases *cases)
     race->rounds++;
     for (size_t target = 0; target < count; target++)
         rule_out_troubled(&judge, target);
-    judge_targets(&judge);
     for (size_t target = 0; target < count; target++)
         for (size_t factor = 0; factor < race->factor_count; factor++)
-            if (race->runners[target].standing >= STANDING_BEATEN)
+            if (race->runners[target].standing == STANDING_RIVAL)
                 judge_levels(&judge, target, factor);
+    judge_targets(&judge);
 }
 
 /* ---- The next round. ---- */

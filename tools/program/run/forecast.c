@@ -9,7 +9,7 @@
 #define START_S 0.05
 #define SERVER_START_S 2.0
 /* Of keys and values, or of raw data. The peers are some five times slower than hailstone. */
-#define RAW_BYTES_PER_S 5e8
+#define RAW_BYTES_PER_S 3e8
 #define HAILSTONE_BYTES_PER_S 1.5e8
 #define PEER_BYTES_PER_S 3e7
 #define SLOWDOWN_BEYOND_BUFFERS 3
@@ -28,7 +28,9 @@ static double bytes_per_s(const struct run_case *one)
 /* `known` has the time of a sync for each target so far. Workers share syncs, though not fully. */
 static double commits_s(const struct run_case *one, GHashTable *known)
 {
-    if (!one->workload->uses_store || one->store.commit != STORE_COMMIT_SYNC)
+    bool synced = one->workload->uses_store && one->store.commit == STORE_COMMIT_SYNC;
+    uint64_t syncs = synced ? one->needs.commits : one->needs.syncs;
+    if (!syncs)
         return 0;
     const struct target *target = case_journal_target(one);
     double *sync_s = g_hash_table_lookup(known, target);
@@ -37,12 +39,12 @@ static double commits_s(const struct run_case *one, GHashTable *known)
         *sync_s = sync_cost_glance_s(target->filesystem.path);
         g_hash_table_insert(known, (void *)target, sync_s);
     }
-    return (double)one->needs.commits * *sync_s / sqrt((double)one->common.workers);
+    return (double)syncs * *sync_s / sqrt((double)one->common.workers);
 }
 
 static double guess_s(const struct run_case *one, GHashTable *known)
 {
-    double work_s = (double)one->needs.data_bytes / bytes_per_s(one);
+    double work_s = (double)MAX(one->needs.data_bytes, one->needs.moved_bytes) / bytes_per_s(one);
     if (one->needs.timed_s > 0) /* the rest is loading and checking */
         return (one->workload->server ? SERVER_START_S : START_S) + case_timed_s(one) + work_s;
     work_s += commits_s(one, known);
