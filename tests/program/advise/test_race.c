@@ -76,8 +76,8 @@ static size_t run_race(struct race *race, speeds truth, uint64_t seed)
                 add_run(document, &plan, i, round,
                         drift * truth[one->targets - plan.targets][one->store.sync_io], &random);
         }
-        g_autoptr(GPtrArray) workloads = cases_by_workload(document);
-        race_judge(race, workloads->pdata[0]);
+        g_autoptr(GPtrArray) all = cases_by_workload(document);
+        race_judge(race, all->pdata[0]);
     }
     plan_free(&plan);
     run_options_free(&options);
