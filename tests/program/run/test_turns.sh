@@ -10,6 +10,7 @@ pair=(--commit sync --clients '1,2')
 
 # Each run has its whole --duration, on clocks that stand still while it rests.
 measure "${commits[@]}" --duration 0.4 "${pair[@]}"
+# shellcheck disable=SC2016
 expect_json out '[.runs[] | select(.turns)] | length == 2 and all(.verified and .elapsed_s >= 0.4 and
     (.turns | length) == .turn_count and
     (.elapsed_s as $s | .spans[] | select(.timed) | .end_s - .start_s - $s | fabs) < 0.001 and

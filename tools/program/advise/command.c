@@ -19,6 +19,10 @@ struct advise_options {
     bool confirm, json, quiet, no_plot;
 };
 
+/* Help gives this as the default of --mkfs, and here there is none. */
+#undef LAB_FILESYSTEMS
+#define LAB_FILESYSTEMS "none"
+
 #define ADVISE(field) struct advise_options, field
 
 static const struct setting advise_settings[] = {
@@ -120,7 +124,7 @@ static int advise_main(const struct invocation *invocation)
         !run_check((const char *const[]){"--workload=pgbench", NULL}, &needs, &why))
         return command_error(EXIT_USAGE, "--confirm: %s", why.text);
 
-    g_autofree struct advisor *advisor = g_new0(struct advisor, 1);
+    g_autofree struct advisor *advisor = g_malloc0_n(1, sizeof *advisor);
     advisor->budget_s = options->budget_s;
     advisor->confirm = options->confirm;
     advisor->lab_words = lab_words;

@@ -109,14 +109,16 @@ struct steward {
     double end_s;
 };
 
-static void tell_of_losers(const struct steward *steward, const enum standing *before)
+static void note_losers(const struct steward *steward, const enum standing *before)
 {
     struct advisor *advisor = steward->advisor;
     const struct race *race = &advisor->races[steward->test];
     size_t rivals = 0, newly_beaten = 0;
     for (size_t i = 0; i < race->runner_count; i++) {
         const struct runner *runner = &race->runners[i];
-        if (runner->trouble && !advisor->candidates[i].rejection && steward->test != TEST_POSTGRES)
+        /* A run that outgrew our own cap says nothing against its target. */
+        if (runner->trouble && !advisor->candidates[i].rejection &&
+            steward->test != TEST_POSTGRES && !strstr(runner->trouble, "more than --memory"))
             advisor->candidates[i].rejection = g_strdup(runner->trouble);
         rivals += runner->standing == STANDING_RIVAL;
         if (runner->standing != STANDING_BEATEN || before[i] == STANDING_BEATEN)
@@ -141,7 +143,7 @@ static void judge_round(const struct steward *steward)
         if (strcmp(cases->workload, steward->plan->cases[0].workload->name) == 0)
             race_judge(race, cases);
     }
-    tell_of_losers(steward, before);
+    note_losers(steward, before);
 }
 
 static bool choose_round(void *context, const struct forecast *forecast, bool *wanted)

@@ -331,7 +331,7 @@ void race_judge(struct race *race, const struct cases *cases)
 {
     size_t count = race->runner_count, levels = 0;
     g_autofree const struct result_case **results =
-        g_new0(const struct result_case *, count * race->combinations);
+        g_malloc0_n(count * race->combinations, sizeof(void *));
     FOR_EACH_CASE (item, cases)
         results[json_get_count(item->run, "case") - race->first_case] = item;
     for (size_t factor = 0; factor < race->factor_count; factor++)

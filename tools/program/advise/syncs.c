@@ -95,7 +95,8 @@ void syncs_survey(struct advisor *advisor, double seconds)
 {
     const struct plan *plan = advisor->base->plan;
     size_t journal_count = g_strv_length(plan->options->journal_fs), count = 0;
-    g_autofree struct subject *subjects = g_new0(struct subject, advisor->count + journal_count);
+    g_autofree struct subject *subjects =
+        g_malloc0_n(advisor->count + journal_count, sizeof *subjects);
     for (; count < advisor->count; count++) {
         const struct candidate *candidate = &advisor->candidates[count];
         subjects[count].target = candidate->target;

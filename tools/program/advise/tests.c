@@ -75,9 +75,13 @@ static struct race *line_up(struct advisor *advisor, enum test test, double shor
         factor->levels[!swapped] = tried[i].other;
     }
     double cases_max = (end_s - advisor_elapsed_s(advisor)) / (FEWEST_ROUNDS * shortest_s);
+    g_autoptr(GString) untried = g_string_new("");
     while (race->factor_count && (double)case_count(race) > cases_max)
-        advisor_note(advisor, "unsettled", "The budget was too short to try --%s at %s.",
-                     race->factors[--race->factor_count].name, test_names[test]);
+        g_string_append_printf(untried, "%s--%s", untried->len ? ", " : "",
+                               race->factors[--race->factor_count].name);
+    if (untried->len)
+        advisor_note(advisor, "unsettled", "The budget was too short to try %s at %s.",
+                     untried->str, test_names[test]);
     return race;
 }
 

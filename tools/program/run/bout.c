@@ -126,8 +126,8 @@ static void enter_workspaces(const struct bout *bout, struct attempt *attempts)
 /* Only one trial works at any moment, while they load and close too. */
 static void carry_out(struct bout *bout, struct attempt *attempts)
 {
-    g_autofree struct supervision **trials = g_new0(struct supervision *, bout->count);
-    g_autofree bool *wants_turn = g_new0(bool, bout->count);
+    g_autofree struct supervision **trials = g_malloc0_n(bout->count, sizeof(void *));
+    g_autofree bool *wants_turn = g_malloc0_n(bout->count, sizeof *wants_turn);
     for (size_t i = 0; i < bout->count; i++) {
         attempts[i].done = attempts[i].done && (i == 0 || !interrupt_count());
         if (attempts[i].done)
@@ -161,7 +161,7 @@ static void leave_workspace(const struct bout *bout, struct attempt *attempt)
 bool bout_run(struct bout *bout, json_t *runs)
 {
     const struct examiner *examiner = bout->sweep->examiner;
-    g_autofree struct attempt *attempts = g_new0(struct attempt, bout->count);
+    g_autofree struct attempt *attempts = g_malloc0_n(bout->count, sizeof *attempts);
     for (size_t i = 0; i < bout->count; i++)
         prepare(bout, i, &attempts[i]);
     enter_workspaces(bout, attempts);

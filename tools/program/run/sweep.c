@@ -165,7 +165,7 @@ static void run_bout(struct sweeper *sweeper, const size_t *cases, size_t count,
     sweeper->sequence += count;
 
     double pace = clock_seconds_since(bout.progress.start_ns) / expected_s;
-    g_autofree double *took_s = g_new(double, count);
+    g_autofree double *took_s = g_malloc0_n(count, sizeof *took_s);
     for (size_t i = 0; i < count; i++)
         took_s[i] = pace * forecast_trial_s(&sweeper->forecast, cases[i]);
     for (size_t i = 0; i < count; i++)
@@ -198,7 +198,8 @@ static bool run_round(struct sweeper *sweeper, uint64_t round)
 {
     const struct plan *plan = sweeper->sweep->plan;
     size_t count = plan->case_count;
-    g_autofree size_t *order = g_new(size_t, count), *members = g_new(size_t, count);
+    g_autofree size_t *order = g_malloc0_n(count, sizeof *order);
+    g_autofree size_t *members = g_malloc0_n(count, sizeof *members);
     struct random random = random_seeded(sweeper->options->seed, round);
     random_permutation(&random, order, count);
     for (size_t i = 0; sweeper->options->repeats == 1 && i < count; i++)
