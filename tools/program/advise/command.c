@@ -124,17 +124,14 @@ static int advise_main(const struct invocation *invocation)
         !run_check((const char *const[]){"--workload=pgbench", NULL}, &needs, &why))
         return command_error(EXIT_USAGE, "--confirm: %s", why.text);
 
-    g_autofree struct advisor *advisor = g_malloc0_n(1, sizeof *advisor);
-    advisor->budget_s = options->budget_s;
-    advisor->confirm = options->confirm;
-    advisor->lab_words = lab_words;
-    advisor->start_ns = clock_now_ns();
+    struct advisor advisor = {options->budget_s, options->confirm, lab_words,
+                              .start_ns = clock_now_ns()};
     json_auto_t *extra = json_pack("{s{}}", "advice"); /* by this --resume knows it */
     if (!*lab_words)
         return advise_on(&(struct run_request){(const char *const *)words, .extra = extra},
-                         advisor);
+                         &advisor);
     strv_add(&words, IMAGE_SIZING);
-    return lab_host(&options->lab, words, extra, advise_on, advisor);
+    return lab_host(&options->lab, words, extra, advise_on, &advisor);
 }
 
 const struct command advise_command = {

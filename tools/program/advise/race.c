@@ -330,8 +330,7 @@ static void rule_out_troubled(const struct judge *judge, size_t target)
 void race_judge(struct race *race, const struct cases *cases)
 {
     size_t count = race->runner_count, levels = 0;
-    g_autofree const struct result_case **results =
-        g_malloc0_n(count * race->combinations, sizeof(void *));
+    const struct result_case **results = g_malloc0_n(count * race->combinations, sizeof(void *));
     FOR_EACH_CASE (item, cases)
         results[json_get_count(item->run, "case") - race->first_case] = item;
     for (size_t factor = 0; factor < race->factor_count; factor++)
@@ -349,6 +348,7 @@ void race_judge(struct race *race, const struct cases *cases)
             if (race->runners[target].standing == STANDING_RIVAL)
                 judge_levels(&judge, target, factor);
     judge_targets(&judge);
+    g_free(results);
 }
 
 /* ---- The next round. ---- */

@@ -95,8 +95,7 @@ void syncs_survey(struct advisor *advisor, double seconds)
 {
     const struct plan *plan = advisor->base->plan;
     size_t journal_count = g_strv_length(plan->options->journal_fs), count = 0;
-    g_autofree struct subject *subjects =
-        g_malloc0_n(advisor->count + journal_count, sizeof *subjects);
+    struct subject *subjects = g_malloc0_n(advisor->count + journal_count, sizeof *subjects);
     for (; count < advisor->count; count++) {
         const struct candidate *candidate = &advisor->candidates[count];
         subjects[count].target = candidate->target;
@@ -121,4 +120,5 @@ void syncs_survey(struct advisor *advisor, double seconds)
                 MAX(advisor->candidates[i].syncs_per_s, rate_per_s(&subjects[i].latencies[method]));
         g_free(subjects[i].name);
     }
+    g_free(subjects);
 }

@@ -165,11 +165,12 @@ static void run_bout(struct sweeper *sweeper, const size_t *cases, size_t count,
     sweeper->sequence += count;
 
     double pace = clock_seconds_since(bout.progress.start_ns) / expected_s;
-    g_autofree double *took_s = g_malloc0_n(count, sizeof *took_s);
+    double *took_s = g_malloc0_n(count, sizeof *took_s);
     for (size_t i = 0; i < count; i++)
         took_s[i] = pace * forecast_trial_s(&sweeper->forecast, cases[i]);
     for (size_t i = 0; i < count; i++)
         forecast_record(&sweeper->forecast, cases[i], took_s[i]);
+    g_free(took_s);
     for (size_t i = 0; i < count; i++)
         shelve(sweeper, cases[i], round, json_array_get(runs, i));
 
@@ -198,8 +199,8 @@ static bool run_round(struct sweeper *sweeper, uint64_t round)
 {
     const struct plan *plan = sweeper->sweep->plan;
     size_t count = plan->case_count;
-    g_autofree size_t *order = g_malloc0_n(count, sizeof *order);
-    g_autofree size_t *members = g_malloc0_n(count, sizeof *members);
+    size_t *order = g_malloc0_n(count, sizeof *order);
+    size_t *members = g_malloc0_n(count, sizeof *members);
     struct random random = random_seeded(sweeper->options->seed, round);
     random_permutation(&random, order, count);
     for (size_t i = 0; sweeper->options->repeats == 1 && i < count; i++)
@@ -220,6 +221,8 @@ static bool run_round(struct sweeper *sweeper, uint64_t round)
         }
         any_left |= !sweeper->case_failed[order[i]];
     }
+    g_free(order);
+    g_free(members);
     return any_left && !sweeper->broken && !sweeper->interrupted;
 }
 

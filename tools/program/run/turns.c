@@ -81,7 +81,7 @@ void turns_choose(struct plan *plan)
 /* Each cycle has its own order, so that no case always follows the same one. */
 void turns_deal(struct supervision **trials, bool *wants_turn, size_t count, uint64_t seed)
 {
-    g_autofree size_t *order = g_malloc0_n(count, sizeof *order);
+    size_t *order = g_malloc0_n(count, sizeof *order);
     struct random random = random_seeded(seed, count);
     for (bool any = true; any;) {
         any = false;
@@ -94,4 +94,5 @@ void turns_deal(struct supervision **trials, bool *wants_turn, size_t count, uin
             any |= wants_turn[*next];
         }
     }
+    g_free(order);
 }
