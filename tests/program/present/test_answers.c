@@ -134,8 +134,8 @@ static void lower_latency_is_better_and_single_runs_settle_nothing(void **state)
     json_t *run = made_up_io_run(results, "xfs", 2, 300);
     json_set_real(json_array_get(field(run, "metrics"), 3), "value", 500);
     expect_answer(results, "ask = effect\nof = workers\nmetric = read p99",
-                  "workers=2 cannot be told from workers=1: 500 µs against 1.5 ms, 3.00× as good; "
-                  "one run each cannot tell");
+                  "workers=2 cannot be told from workers=1: 500 µs against 1.5 ms, 3.00× as good. "
+                  "One run each cannot tell");
     expect_answer(results, "ask = best\nmetric = read", "workers=2 leads, with 600 B/s");
 }
 

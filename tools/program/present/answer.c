@@ -51,9 +51,9 @@ static void add_time_to_settle(GString *text, const struct cases *cases, struct 
 {
     double rounds = cases_rounds_to_settle(cases, verdict);
     if (isnan(rounds))
-        g_string_append(text, "; one run each cannot tell, and --repeat 5 may");
+        g_string_append(text, ". One run each cannot tell, but --repeat 5 may");
     else if (isfinite(rounds))
-        g_string_append_printf(text, "; about %s more repeat%s (%s) should settle it",
+        g_string_append_printf(text, ". About %s more repeat%s (%s) should settle it",
                                format_brief(rounds).text, rounds == 1 ? "" : "s",
                                format_roughly(cases_seconds_to_settle(cases, verdict)).text);
 }
