@@ -7,16 +7,6 @@ mkdir target
 program=''
 tidy_up() { [[ -z $program ]] || kill -9 -- "-$program" 2>/dev/null || true; }
 
-descendants() {
-    local child
-    for child in $(pgrep -P "$1"); do
-        echo "$child"
-        descendants "$child"
-    done
-}
-
-gone() { [[ $(ps -o stat= -p "$1") != [^Z]* ]]; }
-
 # Whether the second trial has stored a megabyte or so, and so is well under way.
 under_way() {
     [[ -e $1/results.json && $(descendants "$program" | wc -l) -ge 3 ]] &&
