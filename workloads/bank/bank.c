@@ -128,15 +128,23 @@ static enum store_status load_span(struct store *store, void *context)
     return status;
 }
 
+/* Each commit may wait for a slow disk, so they are few. But GT.M wants a transaction to fit in
+ * half of its buffers. */
+static uint32_t load_batch_rows(const struct store *store)
+{
+    uint64_t buffers_mib = store->config.settings.buffers_bytes >> 20;
+    return BANK_LOAD_BATCH_ROWS * (uint32_t)CLAMP(buffers_mib, 1, 4);
+}
+
 bool bank_load(struct store *store, uint64_t scale, const atomic_bool *stop, struct failure *why)
 {
+    uint32_t batch_rows = load_batch_rows(store);
     for (enum bank_table table = 0; table < BANK_TABLES; table++) {
         uint32_t rows = bank_rows(scale, table);
         for (struct span span = {.table = table}; span.next < rows; span.next = span.end) {
             if (atomic_load(stop))
                 return true;
-            span.end =
-                rows - span.next > BANK_LOAD_BATCH_ROWS ? span.next + BANK_LOAD_BATCH_ROWS : rows;
+            span.end = rows - span.next > batch_rows ? span.next + batch_rows : rows;
             enum store_status status = store_transact(store, STORE_AS_CONFIGURED, load_span, &span);
             if (!store_succeeded(store, status, why))
                 return false;

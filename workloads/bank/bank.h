@@ -20,7 +20,7 @@ enum {
     BANK_ACCOUNTS_PER_BRANCH = 100000,
     BANK_ROW_BYTES = 100,
     BANK_KEY_MAX = 32,
-    BANK_LOAD_BATCH_ROWS = 500,
+    BANK_LOAD_BATCH_ROWS = 1250, /* at least */
 };
 
 extern const char *const bank_table_names[BANK_TABLES];
