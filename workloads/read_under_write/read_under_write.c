@@ -29,8 +29,8 @@ static const struct setting reading_table[] = {
      .max = BANK_SCALE_MAX, .help = "Hundreds of thousands of accounts, at 12 MB each"},
     {SECONDS_SETTING("duration", struct reading_settings, duration_s), .preset = "30s", .min = 0.01,
      .max = 1e6, .help = "How long the readers and the writer work"},
-    {REAL_SETTING("rate", struct reading_settings, rate_per_s), .preset = "200", .min = 0.001,
-     .max = 1e7, .help = "Requests a second, of all readers together"},
+    {REAL_SETTING("rate", struct reading_settings, rate_per_s), .preset = "200", .max = 1e7,
+     .help = "Requests a second, of all readers together; 0 is as many as they can"},
     {COUNT_SETTING("write-rate", struct reading_settings, write_rate_per_s), .preset = "500",
      .max = 1e7, .help = "Updates a second by the writer; 0 leaves the readers alone"},
     {0},
@@ -194,7 +194,7 @@ static bool reading_verify(struct trial *trial, json_t *result, struct failure *
 static bool reading_plan(const struct trial *trial, struct trial_needs *needs, struct failure *why)
 {
     const struct reading_settings *settings = trial->settings;
-    if (settings->rate_per_s * settings->duration_s < 1)
+    if (settings->rate_per_s > 0 && settings->rate_per_s * settings->duration_s < 1)
         return failed(why, "--rate allows less than one request in --duration");
     session_plan(settings->scale, needs);
     uint64_t updates = (uint64_t)((double)settings->write_rate_per_s * settings->duration_s);
