@@ -27,6 +27,12 @@ static bool parse_seek(const char *text, double *seconds, struct failure *why)
     return parse_seconds(text, seconds, why) && within(*seconds <= 0.1, "from 0 to 100ms", why);
 }
 
+static bool refuse_parameter(struct failure *why)
+{
+    return failed(why, "the disk's parameters are rpm, track-seek, full-seek, rate, cache, queue "
+                       "and span, as in magnetic+rpm=15000+cache=0");
+}
+
 static bool parse_parameter(const char *name, char *value, struct disk_model *model,
                             struct failure *why)
 {
@@ -52,16 +58,15 @@ static bool parse_parameter(const char *name, char *value, struct disk_model *mo
     if (text_same_name(name, "span"))
         return parse_size(value, &model->span_bytes, why) &&
                within(model->span_bytes >= 16 * MIB, "16M or more", why);
-    return failed(why, "the disk's parameters are rpm, track-seek, full-seek, rate, cache, queue "
-                       "and span, as in magnetic+rpm=15000+cache=0");
+    return refuse_parameter(why);
 }
 
 static bool parse_part(const char *part, struct disk_model *model, struct failure *why)
 {
     g_auto(GStrv) sides = text_split(part, '=');
-    bool is_pair = g_strv_length(sides) == 2;
-    return parse_parameter(is_pair ? sides[0] : "", is_pair ? sides[1] : NULL, model, why) ||
-           failed_while(why, "'%s'", part);
+    bool valid = g_strv_length(sides) == 2 ? parse_parameter(sides[0], sides[1], model, why)
+                                           : refuse_parameter(why);
+    return valid || failed_while(why, "'%s'", part);
 }
 
 bool disk_model_parse(const char *text, struct disk_model *model, struct failure *why)

@@ -80,10 +80,11 @@ static bool load_event(FILE *stream, struct record *record, struct failure *why)
     if (!get_event(stream, &event))
         return failed(why, "it is damaged or cut short");
     size_t bytes = event.kind == EVENT_WRITE ? event.bytes : 0;
-    g_autofree void *data = g_malloc(bytes);
-    if (bytes > 0 && fread(data, bytes, 1, stream) != 1)
-        return failed(why, "it is cut short");
-    return record_append(record, &event, data) == 0 || record_is_whole(record, why);
+    void *data = g_malloc(bytes + 1); /* never NULL */
+    bool done = (fread(data, 1, bytes, stream) == bytes || failed(why, "it is cut short")) &&
+                (record_append(record, &event, data) == 0 || record_is_whole(record, why));
+    g_free(data);
+    return done;
 }
 
 static bool load_events(FILE *stream, struct record *record, struct failure *why)
