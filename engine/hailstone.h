@@ -22,7 +22,9 @@
  *
  * Limits:
  *   key          1 byte to an eighth of a block (512 bytes by default), ordered as by memcmp
- *   value        0 bytes to a quarter of a block (1024 bytes by default)
+ *   value        0 bytes to 1 MiB, and with its key at most half the journal buffer. One of more
+ *                than a quarter of a block (1024 bytes by default) is *large*, and takes blocks of
+ *                its own. Release 1.0 refuses a database as newer while it holds one
  *   transaction  its keys and values, and 6 bytes for each pair, fit half the journal buffer
  *   handles      HAIL_MAX_HANDLES that can write, per database; any number that only read
  *   database     2^32 - 2 blocks
@@ -42,7 +44,7 @@ extern "C" {
 
 #pragma GCC visibility push(default)
 
-#define HAIL_FORMAT_VERSION 1
+#define HAIL_FORMAT_VERSION 1 /* of files that use nothing newer; see docs/formats.md */
 #define HAIL_MIN_BLOCK_BYTES 1024
 #define HAIL_MAX_BLOCK_BYTES 32768
 #define HAIL_MIN_POOL_BLOCKS 16
@@ -50,7 +52,8 @@ extern "C" {
 #define HAIL_MIN_JOURNAL_SWITCH_BYTES 16384
 #define HAIL_MAX_HANDLES 1024
 #define HAIL_MAX_KEY_BYTES(block_bytes) ((block_bytes) / 8)
-#define HAIL_MAX_VALUE_BYTES(block_bytes) ((block_bytes) / 4)
+#define HAIL_MAX_VALUE_BYTES(block_bytes) ((block_bytes) / 4) /* that a leaf holds itself */
+#define HAIL_MAX_LARGE_VALUE_BYTES 1048576
 #define HAIL_MAX_DEPTH 40
 
 typedef struct hail_db hail_db;
@@ -173,6 +176,18 @@ typedef enum {
     HAIL_CODEC_LZ4, /* release 1.0 refuses such a journal as newer; the database is unchanged */
 } hail_codec;
 
+/* Which block leaves a full pool: X(constant, name). Each is a file in pool/policies/. */
+#define HAIL_EVICTIONS(X)                                                                          \
+    X(HAIL_EVICT_FREQUENCY, frequency)                                                             \
+    X(HAIL_EVICT_CLOCK, clock)                                                                     \
+    X(HAIL_EVICT_LRU, lru)                                                                         \
+    X(HAIL_EVICT_FIFO, fifo)
+
+#define HAIL_EVICTION_CONSTANT(constant, name) constant,
+typedef enum {
+    HAIL_EVICTIONS(HAIL_EVICTION_CONSTANT) HAIL_EVICTION_COUNT
+} hail_eviction;
+
 struct hail_system;
 
 /* Start from hail_default_options(). */
@@ -213,8 +228,9 @@ typedef struct {
     hail_codec journal_compression; /* HAIL_CODEC_NONE */
     bool async_io;                  /* blocks are written ahead of need, many at a time */
     bool epoch_ignores_images;      /* before-images do not count towards epoch_journal_bytes */
+    hail_eviction eviction;         /* HAIL_EVICT_FREQUENCY */
 
-    uint64_t reserved[15];
+    uint64_t reserved[14];
 } hail_options;
 
 hail_options hail_default_options(void);
@@ -385,7 +401,10 @@ struct hail_statistics {
     uint64_t epoch_began_ns;    /* CLOCK_MONOTONIC, of the latest epoch; 0 if none */
     uint64_t epoch_ended_ns;    /* of the latest complete one */
     uint64_t journal_is_kept;   /* 1 if old generations stay, so that a backup can be rolled on */
-    uint64_t reserved[15];
+    uint64_t large_values;
+    uint64_t writers;            /* handles that can write; a killed one may count for a while */
+    uint64_t backup_in_progress; /* 0 or 1 */
+    uint64_t reserved[12];
 };
 
 /* Takes no latch, and no longer for a large pool than for a small one. */
@@ -472,16 +491,48 @@ typedef struct {
     uint64_t key_bytes;
     uint64_t value_bytes;
     hail_level_report levels[HAIL_MAX_DEPTH];
-    uint64_t reserved[8];
+    uint64_t large_values;
+    uint64_t overflow_blocks; /* that hold them */
+    uint64_t reserved[6];
 } hail_integ_report;
 
 /*
  * Checks every block's checksum and layout, the order of all keys, every parent against its
- * children, and that each block is in the tree or on the free list exactly once. Writers wait
+ * children, and that each block is in the tree, a large value or the free list once. Writers wait
  * meanwhile; a read-only handle cannot make them, and returns HAIL_EBUSY if they interfere.
  * HAIL_ECORRUPT, with a message that names the block. `report` may be NULL.
  */
 int hail_integ(hail_db *db, hail_integ_report *report);
+
+/* What a database's header says. Positions are as of its last complete epoch. */
+typedef struct {
+    uint32_t format_version;
+    uint32_t block_bytes;
+    bool is_open;     /* and so, if it has no writers, crashed */
+    bool has_writers; /* at this moment */
+    bool journal_keep;
+    hail_journal_mode journal_mode;
+    uint64_t blocks;
+    uint64_t free_blocks;
+    uint64_t large_values;
+    uint64_t epoch_position;
+    int64_t epoch_time_ns;      /* Unix time; 0 if unknown */
+    uint64_t chain;             /* its low 32 bits are in the names of the journal's files */
+    uint64_t generation;        /* where recovery would begin to read */
+    uint64_t backup_generation; /* kept from here on for the latest backup; 0 if none is */
+    bool is_backup;             /* a copy that nobody has updated, so that it can be rolled on */
+    uint64_t backup_position;   /* where it stands in its original's journal */
+    int64_t backup_time_ns;
+    char journal_directory[1920]; /* empty: beside the database */
+    uint64_t reserved[16];
+} hail_header_info;
+
+/*
+ * It changes nothing, so it can look at a crashed database. `options` may be NULL. HAIL_ENOENT,
+ * HAIL_EACCES, HAIL_EFOREIGN, HAIL_EVERSION, HAIL_ETRUNCATED.
+ */
+int hail_read_header(const char *path, const hail_options *options, hail_header_info *info,
+                     hail_error *error);
 
 #define HAIL_ROOT_BLOCK 1 /* blocks are numbered from here */
 
@@ -496,13 +547,14 @@ typedef struct {
     uint64_t stamp; /* journal position of the last change */
     hail_bytes low; /* the node holds low < key <= high; an empty fence is no bound */
     hail_bytes high;
-    uint64_t reserved[4];
+    bool is_overflow; /* it holds a piece of a large value, and `link` is the next piece */
+    uint64_t reserved[3];
 } hail_block_info;
 
 typedef struct {
     hail_bytes key;
     hail_bytes value;      /* in a leaf */
-    uint32_t child;        /* in an inner node: the block for keys up to this one */
+    uint32_t child;        /* the block for keys up to this one; or a large value's first block */
     uint32_t shared_bytes; /* not stored, because the key before has them too */
 } hail_block_entry;
 
@@ -511,7 +563,8 @@ typedef int hail_entry_visitor(void *context, const hail_block_entry *entry);
 
 /*
  * Fills `info`, then shows each entry to `visit`, which may be NULL and must not use the handle.
- * The fences are valid until the handle's next call. HAIL_ENOTFOUND if there is no such block.
+ * The fences are valid until the handle's next call. HAIL_ENOTFOUND if there is no such block;
+ * HAIL_EBUSY if a large value in it is replaced meanwhile.
  */
 int hail_inspect_block(hail_db *db, uint32_t block, hail_block_info *info,
                        hail_entry_visitor *visit, void *context);

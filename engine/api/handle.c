@@ -24,12 +24,11 @@ int handle_new(const hail_options *options, hail_db **db, hail_error *error)
 int handle_allocate_buffers(hail_db *db)
 {
     size_t block_bytes = db->block_bytes = db->session.pool.block_bytes;
-    db->key = os_allocate_zeroed(os_of(db), 3 * block_bytes);
+    db->key = os_allocate_zeroed(os_of(db), 2 * block_bytes);
     if (db->key == NULL)
         return HAIL_ENOMEM;
-    db->value = db->key + block_bytes;
-    db->node = (void *)(db->value + block_bytes);
-    return HAIL_OK;
+    db->node = (void *)(db->key + block_bytes);
+    return buffer_reserve(os_of(db), &db->value, 0, block_bytes);
 }
 
 int handle_free(hail_db *db, int result, hail_error *error)
@@ -41,6 +40,7 @@ int handle_free(hail_db *db, int result, hail_error *error)
     if (result != HAIL_OK && result != os->error.code)
         error_describe(error, result, "%s", hail_strerror(result));
     os_free(os, db->key);
+    os_free(os, db->value.data);
     os_free(os, db);
     return result;
 }

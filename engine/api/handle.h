@@ -11,9 +11,9 @@ struct hail_db {
 
     /* What the caller is given points here, and so outlasts a read-only handle's session. */
     uint32_t block_bytes;
-    uint8_t *key;      /* a copy of the caller's, which node_search() may read past */
-    uint8_t *value;    /* the one last read */
-    struct node *node; /* the block last inspected */
+    uint8_t *key;        /* a copy of the caller's, which node_search() may read past */
+    struct buffer value; /* the one last read */
+    struct node *node;   /* the block last inspected */
 };
 
 static inline struct os *os_of(hail_db *db)

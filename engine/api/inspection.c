@@ -1,6 +1,20 @@
 /* hail_inspect_block() and hail_integ(): the tree, for people to look at. */
 #include "engine/api/handle.h"
 #include "engine/tree/integ.h"
+#include "engine/tree/large.h"
+
+static int read_large_value(hail_db *db, struct large_value value, hail_block_entry *entry)
+{
+    int result = large_value_read(&db->session.tree, value, HEAT_SCAN, &(struct large_reading){0},
+                                  &db->value);
+    if (result == HAIL_RETRY || result == HAIL_SESSION_ENDED)
+        return FAIL(os_of(db), HAIL_EBUSY,
+                    "the large value at block %u of %s was replaced meanwhile, or is damaged",
+                    value.first_block, db->session.file.path);
+    entry->child = value.first_block;
+    entry->value = (hail_bytes){db->value.data, value.size};
+    return result;
+}
 
 static int visit_entries(hail_db *db, const struct node *node, hail_entry_visitor *visit,
                          void *context)
@@ -10,7 +24,9 @@ static int visit_entries(hail_db *db, const struct node *node, hail_entry_visito
     for (uint32_t index = 0; index < node->count; index++) {
         hail_block_entry entry = {.key = node_next_key(node, index, key),
                                   .shared_bytes = code_shared_bytes(node_codes(node)[index])};
-        if (node->block.level == 0)
+        if (node_value_is_large(node, index))
+            TRY(read_large_value(db, node_large_value(node, index), &entry));
+        else if (node->block.level == 0)
             entry.value = node_value(node, index);
         else
             entry.child = node_child(node, index);
@@ -48,14 +64,19 @@ int hail_inspect_block(hail_db *db, uint32_t block, hail_block_info *info,
         .block = block,
         .file_offset = block_offset(db->block_bytes, block),
         .is_free = node->block.kind == BLOCK_FREE,
+        .is_overflow = node->block.kind == BLOCK_OVERFLOW,
         .level = node->block.level,
-        .entries = node->count,
         .used_bytes = block_used_bytes(&node->block),
-        .link = node->link,
         .stamp = node->block.stamp,
-        .low = node_low(node),
-        .high = node_high(node),
     };
+    if (info->is_overflow) {
+        info->link = ((const struct overflow *)node)->next;
+        return HAIL_OK;
+    }
+    info->link = node->link;
+    info->entries = node->count;
+    info->low = node_low(node);
+    info->high = node_high(node);
     return visit == NULL ? HAIL_OK : visit_entries(db, node, visit, context);
 }
 

@@ -63,6 +63,7 @@ static int list_record(struct journal_reader *reader, const struct record *recor
         shown.type = HAIL_RECORD_EPOCH;
         break;
     case RECORD_STEP:
+    case RECORD_PUT_REFERENCE: /* never journaled */
         return HAIL_OK;
     }
     return listing->visit(listing->context, &shown);

@@ -16,7 +16,7 @@ enum {
 static int look_up(hail_db *db, hail_bytes key, hail_bytes *value)
 {
     int result = HAIL_OK;
-    while ((result = transaction_get(transaction_of(db), key, db->value, value)) ==
+    while ((result = transaction_get(transaction_of(db), key, &db->value, value)) ==
            HAIL_SESSION_ENDED)
         TRY(call_begin(db));
     return call_result(db, result);
@@ -41,11 +41,16 @@ static int update(hail_db *db, const struct record *record)
     return call_end_change(db, position);
 }
 
-static int check_value(hail_db *db, hail_bytes value)
+static int check_value(hail_db *db, hail_bytes key, hail_bytes value)
 {
-    if (!value_fits(value, db->block_bytes))
-        return FAIL(os_of(db), HAIL_ELIMIT, "a value of %zu bytes is over the limit of %u",
-                    value.size, HAIL_MAX_VALUE_BYTES(db->block_bytes));
+    if (!value_fits(value))
+        return FAIL(os_of(db), HAIL_ELIMIT, "a value of %zu bytes is over the limit of %d",
+                    value.size, HAIL_MAX_LARGE_VALUE_BYTES);
+    size_t most = journal_max_body_bytes(&db->session.journal);
+    if (key.size + value.size > most)
+        return FAIL(os_of(db), HAIL_ELIMIT,
+                    "a value of %zu bytes and its key exceed %zu bytes, half the journal buffer",
+                    value.size, most);
     if (value.data == NULL && value.size > 0)
         return FAIL(os_of(db), HAIL_EINVAL, "the value has no data");
     return HAIL_OK;
@@ -55,7 +60,7 @@ int hail_put(hail_db *db, hail_bytes key, hail_bytes value)
 {
     TRY(call_begin_change(db));
     TRY(call_take_key(db, &key));
-    TRY(check_value(db, value));
+    TRY(check_value(db, key, value));
     COUNT(os_of(db), puts, 1);
     return update(db, &(struct record){RECORD_PUT, key, value});
 }

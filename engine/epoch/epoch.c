@@ -46,6 +46,9 @@ void epoch_report(const struct epoch *epoch, hail_statistics *statistics)
     const struct shared_epoch *shared = epoch->shared;
     statistics->journal_mode = epoch_journal_mode(epoch);
     statistics->journal_is_kept = shared_load(&shared->journal_is_kept);
+    uint32_t backup_owner = shared_load(&shared->backup_owner);
+    statistics->backup_in_progress =
+        backup_owner != 0 && !owner_was_replaced(epoch->member, backup_owner);
     statistics->epoch_in_progress = shared_load(&shared->in_progress);
     statistics->epoch_began_ns = shared_load(&shared->began_ns);
     statistics->epoch_ended_ns = shared_load(&shared->ended_ns);
@@ -82,11 +85,13 @@ static int note_checkpoint(struct epoch *epoch, struct journal_mark mark, enum e
     uint64_t position = 0;
     TRY(journal_append_alone(epoch->journal, &(struct record){.type = RECORD_EPOCH}, &position));
     struct free_list free_list = space_free_list(epoch->tree);
-    shared->checkpoint = (struct checkpoint){.position = position,
-                                             .mark = mark,
-                                             .block_count = pool_block_count(epoch->pool),
-                                             .free_head = free_list.head,
-                                             .free_count = free_list.count};
+    shared->checkpoint =
+        (struct checkpoint){.position = position,
+                            .mark = mark,
+                            .block_count = pool_block_count(epoch->pool),
+                            .free_head = free_list.head,
+                            .free_count = free_list.count,
+                            .large_values = shared_load(&epoch->tree->shared->large_values)};
     shared->checkpoint_time_ns = unix_time_ns(epoch->os);
 
     hail_journal_mode mode = epoch_journal_mode(epoch);
@@ -132,6 +137,7 @@ int epoch_begin(struct epoch *epoch, enum epoch_cause cause)
         COUNT(epoch->os, epochs_timed, 1);
     else
         COUNT(epoch->os, epochs_requested, 1);
+    NOTE(epoch->os, NOTE_EPOCH_BEGUN, 0);
     return HAIL_OK;
 }
 
@@ -190,6 +196,7 @@ static int record_in_header(struct epoch *epoch)
     TRY(epoch_write_header(epoch));
     shared_store(&shared->ended_ns, now_ns(epoch->os));
     COUNT(epoch->os, epochs, 1);
+    NOTE(epoch->os, NOTE_EPOCH_RECORDED, 0);
     return HAIL_OK;
 }
 

@@ -36,6 +36,7 @@ struct shared_epoch {
     shared_u32 in_progress;
     shared_u32 journal_mode;
     shared_u32 journal_is_kept;
+    shared_u32 backup_owner;   /* the member that is making one; it may have died */
     shared_u64 began_position; /* these four of the latest epoch, or of the session's start */
     shared_u64 began_file_bytes;
     shared_u64 began_image_bytes;

@@ -23,6 +23,8 @@ enum {
      * file.
      */
     COMPRESSED_JOURNAL_VERSION = 2,
+    /* Of one that may also hold large values, which release 1.0 would take for damage. */
+    LARGE_VALUES_JOURNAL_VERSION = 3,
 };
 
 /* The start of a batch in the journal: somewhere that reading can begin. */

@@ -27,7 +27,8 @@ _Static_assert(sizeof(struct block) == 24, "the block's layout is part of the fo
 
 enum block_kind {
     BLOCK_NODE = 1,
-    BLOCK_FREE
+    BLOCK_FREE,
+    BLOCK_OVERFLOW
 };
 
 static inline uint32_t block_used_bytes(const struct block *block)

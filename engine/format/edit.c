@@ -66,9 +66,18 @@ static void set_key(struct node *node, uint32_t block_bytes, uint32_t index, uin
     node_references(node)[index].tail = string_intern(node, block_bytes, bytes_from(rest, 1));
 }
 
-static void insert_entry(struct node *node, uint32_t block_bytes, const struct place *place,
-                         hail_bytes key, hail_bytes value)
+/* A reference is never shared, so that it can be overwritten. */
+static uint16_t store_value(struct node *node, uint32_t block_bytes, const struct record *put)
 {
+    if (put->type == RECORD_PUT_REFERENCE)
+        return string_add(node, block_bytes, put->value) | LARGE_VALUE_FLAG;
+    return string_intern(node, block_bytes, put->value);
+}
+
+static void insert_entry(struct node *node, uint32_t block_bytes, const struct place *place,
+                         const struct record *put)
+{
+    hail_bytes key = put->body;
     uint32_t index = place->index;
     bool at_end = index == node->count;
     if (!at_end) {
@@ -82,22 +91,26 @@ static void insert_entry(struct node *node, uint32_t block_bytes, const struct p
     SHARED_STEP();
     set_key(node, block_bytes, index, place->shared_with_previous,
             bytes_from(key, place->shared_with_previous));
-    node_references(node)[index].value = string_intern(node, block_bytes, value);
+    node_references(node)[index].value = store_value(node, block_bytes, put);
     node->longest_key = (uint16_t)max_u64(node->longest_key, key.size);
     node->block.appends = at_end ? (uint8_t)min_u64(node->block.appends + 1U, UINT8_MAX) : 0;
 }
 
-static bool can_overwrite(const struct node *node, uint32_t index, hail_bytes value)
+static bool can_overwrite(const struct node *node, uint32_t index, const struct record *put)
 {
-    return value.size > MAX_SHARED_STRING_BYTES && node_value(node, index).size == value.size;
+    if (put->type == RECORD_PUT_REFERENCE)
+        return node_value_is_large(node, index);
+    return put->value.size > MAX_SHARED_STRING_BYTES &&
+           node_value(node, index).size == put->value.size;
 }
 
-static void replace_value(struct node *node, uint32_t block_bytes, uint32_t index, hail_bytes value)
+static void replace_value(struct node *node, uint32_t block_bytes, uint32_t index,
+                          const struct record *put)
 {
-    if (can_overwrite(node, index, value))
-        memcpy((void *)node_value(node, index).data, value.data, value.size);
+    if (can_overwrite(node, index, put))
+        memcpy((void *)node_value(node, index).data, put->value.data, put->value.size);
     else
-        node_references(node)[index].value = string_intern(node, block_bytes, value);
+        node_references(node)[index].value = store_value(node, block_bytes, put);
 }
 
 static void remove_entry(const struct editor *editor, struct node *node, uint32_t index,
@@ -129,8 +142,7 @@ size_t node_need(const struct node *node, const struct place *place, const struc
     if (update->type == RECORD_DELETE)
         return place->found && place->index + 1 < node->count ? string_bytes(node->longest_key) : 0;
     if (place->found)
-        return can_overwrite(node, place->index, update->value) ? 0
-                                                                : string_bytes(update->value.size);
+        return can_overwrite(node, place->index, update) ? 0 : string_bytes(update->value.size);
     return need_of_insert(node, update->body.size, place->shared_with_previous, update);
 }
 
@@ -142,10 +154,10 @@ size_t node_need_anywhere(const struct node *node, size_t longest_key, const str
 void node_apply(const struct editor *editor, struct node *node, const struct place *place,
                 const struct record *update)
 {
-    if (update->type == RECORD_PUT && place->found)
-        replace_value(node, editor->block_bytes, place->index, update->value);
-    else if (update->type == RECORD_PUT)
-        insert_entry(node, editor->block_bytes, place, update->body, update->value);
+    if (update->type != RECORD_DELETE && place->found)
+        replace_value(node, editor->block_bytes, place->index, update);
+    else if (update->type != RECORD_DELETE)
+        insert_entry(node, editor->block_bytes, place, update);
     else if (place->found)
         remove_entry(editor, node, place->index, update->body);
 }
@@ -206,8 +218,10 @@ static bool copy_entries(const struct editor *editor, struct node *to, uint32_t 
     for (uint32_t i = 0; i < count && fits; i++) {
         if (i > 0)
             references[i].tail = move_string(editor, to, old, old_references[i].tail);
-        references[i].value = move_string(editor, to, old, old_references[i].value);
-        fits = references[i].tail != 0 && references[i].value != 0;
+        uint16_t flag = old_references[i].value & LARGE_VALUE_FLAG;
+        uint16_t value = move_string(editor, to, old, old_references[i].value ^ flag);
+        references[i].value = value | flag;
+        fits = references[i].tail != 0 && value != 0;
         longest_key = max_u64(longest_key, code_shared_bytes(codes[i]) + 1 +
                                                node_string(old, old_references[i].tail).size);
     }

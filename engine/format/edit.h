@@ -3,7 +3,6 @@
 #define HAIL_EDIT_H
 
 #include "engine/format/node.h"
-#include "engine/format/record.h"
 
 /* What editing needs besides the node. The caller owns the buffers. */
 struct editor {

@@ -21,11 +21,16 @@ static bool has_magic(const struct header *header)
     return memcmp(header->magic, magic, sizeof magic) == 0;
 }
 
+static uint32_t version_for(const struct checkpoint *checkpoint)
+{
+    return checkpoint->large_values > 0 ? LARGE_VALUES_VERSION : HAIL_FORMAT_VERSION;
+}
+
 static bool is_sound(const struct header *header)
 {
     const struct checkpoint *checkpoint = &header->checkpoint;
     uint32_t block_bytes = header->block_bytes;
-    return has_magic(header) && header->version == HAIL_FORMAT_VERSION && header->codec == 0 &&
+    return has_magic(header) && header->version == version_for(checkpoint) && header->codec == 0 &&
            header->checksum == checksum_of(header) && block_bytes >= HAIL_MIN_BLOCK_BYTES &&
            block_bytes <= HAIL_MAX_BLOCK_BYTES && (block_bytes & (block_bytes - 1)) == 0 &&
            header->journal_mode <= HAIL_JOURNAL_OFF && checkpoint->block_count > 0 &&
@@ -39,7 +44,7 @@ static bool is_sound(const struct header *header)
 
 static bool is_newer_format(const struct header *header)
 {
-    return has_magic(header) && (header->version > HAIL_FORMAT_VERSION || header->codec != 0);
+    return has_magic(header) && (header->version > LARGE_VALUES_VERSION || header->codec != 0);
 }
 
 /* `newest` is the index of the copy to believe, or -1. */
@@ -62,7 +67,7 @@ static int explain(struct os *os, struct file *file, const struct header copies[
     for (int i = 0; i < 2; i++) {
         if (is_newer_format(&copies[i]))
             return FAIL(os, HAIL_EVERSION, "%s has format version %u; this release reads %d",
-                        file->path, copies[i].version, HAIL_FORMAT_VERSION);
+                        file->path, copies[i].version, LARGE_VALUES_VERSION);
     }
     if (file->status.size_bytes < FIRST_BLOCK_OFFSET)
         return FAIL(os, HAIL_ETRUNCATED, "%s is truncated inside its header", file->path);
@@ -103,6 +108,7 @@ int header_write(struct os *os, struct file *file, struct header *header, bool f
     TRY(read_copies(os, file, copies, &newest));
 
     header->sequence++;
+    header->version = version_for(&header->checkpoint);
     header_seal(header);
     uint8_t padded[HEADER_SPACING_BYTES] = {0};
     memcpy(padded, header, sizeof *header);

@@ -17,6 +17,7 @@ enum {
     HEADER_SPACING_BYTES = 8192,
     FIRST_BLOCK_OFFSET = 32768,
     HEADER_PATH_BYTES = 1920,
+    LARGE_VALUES_VERSION = 2, /* of a file for as long as its checkpoint has a large value */
 };
 
 /* A consistent state of the database. */
@@ -26,7 +27,7 @@ struct checkpoint {
     uint32_t block_count;
     uint32_t free_head;
     uint32_t free_count;
-    uint32_t unused;
+    uint32_t large_values;
 };
 
 /* For a copy that nobody has updated: where it stands in the journal of its original. */

@@ -32,6 +32,16 @@ static size_t checked_size(const struct node *node, struct heap heap, uint16_t o
     return end <= heap.end ? string.size : HAIL_MAX_BLOCK_BYTES;
 }
 
+static bool reference_is_well_formed(const struct node *node, struct heap heap, uint32_t index,
+                                     uint32_t block_bytes)
+{
+    uint16_t offset = node_references(node)[index].value & ~LARGE_VALUE_FLAG;
+    if (node->block.level > 0 || checked_size(node, heap, offset) != sizeof(struct large_value))
+        return false;
+    uint32_t size = node_large_value(node, index).size;
+    return value_is_large(size, block_bytes) && size <= HAIL_MAX_LARGE_VALUE_BYTES;
+}
+
 static bool entries_are_well_formed(const struct node *node, struct heap heap, uint32_t block_bytes)
 {
     const uint16_t *codes = node_codes(node);
@@ -47,7 +57,9 @@ static bool entries_are_well_formed(const struct node *node, struct heap heap, u
         key_bytes = shared + 1 + checked_size(node, heap, references[i].tail);
         size_t value_bytes = checked_size(node, heap, references[i].value);
         sound &= key_bytes <= node->longest_key;
-        sound &= value_bytes - least_value <= most_value - least_value;
+        if (value_bytes - least_value > most_value - least_value)
+            sound &= node_value_is_large(node, i) &&
+                     reference_is_well_formed(node, heap, i, block_bytes);
     }
     return sound;
 }
@@ -55,6 +67,8 @@ static bool entries_are_well_formed(const struct node *node, struct heap heap, u
 bool node_is_well_formed(const struct node *node, uint32_t block_bytes)
 {
     const struct block *block = &node->block;
+    if (block->kind == BLOCK_OVERFLOW)
+        return block->front_bytes > sizeof(struct overflow) && block->back_bytes == 0;
     if (block->front_bytes < sizeof *node ||
         block->front_bytes != node_codes_offset(node) + (size_t)node->count * ENTRY_BYTES)
         return false;

@@ -11,7 +11,8 @@
  * skips most keys by their codes alone; see search.c.
  *
  * A value is a string too. Short strings that recur in a node are stored once; see strings.h.
- * Strings that fall out of use stay until the node is copied.
+ * Strings that fall out of use stay until the node is copied. In place of a large value, the string
+ * is a reference to it; see overflow.h.
  *
  * In an inner node, an entry's value is the child for the keys up to and including its key, and
  * `link` is the child for the rest. In a free block, `link` is the next free block.
@@ -19,7 +20,8 @@
 #ifndef HAIL_NODE_H
 #define HAIL_NODE_H
 
-#include "engine/format/block.h"
+#include "engine/format/overflow.h"
+#include "engine/format/record.h"
 
 struct node {
     struct block block;
@@ -41,6 +43,7 @@ _Static_assert(sizeof(struct node) == 40, "the node's layout is part of the form
 
 enum {
     MAX_SHARED_BYTES = 255,
+    LARGE_VALUE_FLAG = 0x8000, /* in the offset of a value, which no block is big enough to need */
     ENTRY_BYTES = sizeof(uint16_t) + sizeof(struct references),
 };
 
@@ -110,7 +113,26 @@ static inline hail_bytes node_tail(const struct node *node, uint32_t index)
 
 static inline hail_bytes node_value(const struct node *node, uint32_t index)
 {
-    return node_string(node, node_references(node)[index].value);
+    return node_string(node, node_references(node)[index].value & ~LARGE_VALUE_FLAG);
+}
+
+static inline bool node_value_is_large(const struct node *node, uint32_t index)
+{
+    return (node_references(node)[index].value & LARGE_VALUE_FLAG) != 0;
+}
+
+static inline struct large_value node_large_value(const struct node *node, uint32_t index)
+{
+    struct large_value value;
+    memcpy(&value, node_value(node, index).data, sizeof value);
+    return value;
+}
+
+/* The put that would give another node this entry, whose key is `key`. */
+static inline struct record node_entry(const struct node *node, uint32_t index, hail_bytes key)
+{
+    return (struct record){node_value_is_large(node, index) ? RECORD_PUT_REFERENCE : RECORD_PUT,
+                           key, node_value(node, index)};
 }
 
 /* `index` may be the count. */
@@ -147,7 +169,7 @@ static inline int64_t node_room(const struct node *node, uint32_t block_bytes)
            (int64_t)node->count * ENTRY_BYTES - node->block.back_bytes;
 }
 
-/* Whether every offset and size in a block from the file can be followed safely. */
+/* Whether every offset and size in a block from the file, of any kind, can be followed safely. */
 bool node_is_well_formed(const struct node *node, uint32_t block_bytes);
 
 #endif

@@ -10,12 +10,13 @@
 #include "engine/os/bytes.h"
 
 enum record_type {
-    RECORD_PUT = 1,     /* body: the key. The value's size comes before it, the value after */
-    RECORD_DELETE,      /* body: the key */
-    RECORD_TRANSACTION, /* body: puts and deletes */
-    RECORD_IMAGE,       /* body: a packed block */
-    RECORD_EPOCH,       /* no body */
-    RECORD_STEP,        /* no body: it gives a new stamp to a change that needs no replay */
+    RECORD_PUT = 1,       /* body: the key. The value's size comes before it, the value after */
+    RECORD_DELETE,        /* body: the key */
+    RECORD_TRANSACTION,   /* body: puts and deletes */
+    RECORD_IMAGE,         /* body: a packed block */
+    RECORD_EPOCH,         /* no body */
+    RECORD_STEP,          /* no body: it gives a new stamp to a change that needs no replay */
+    RECORD_PUT_REFERENCE, /* never journaled: a put as its leaf takes it, if the value is large */
 };
 
 enum {
@@ -64,9 +65,9 @@ static inline bool key_fits(hail_bytes key, uint32_t block_bytes)
     return key.size > 0 && key.size <= HAIL_MAX_KEY_BYTES(block_bytes);
 }
 
-static inline bool value_fits(hail_bytes value, uint32_t block_bytes)
+static inline bool value_fits(hail_bytes value)
 {
-    return value.size <= HAIL_MAX_VALUE_BYTES(block_bytes);
+    return value.size <= HAIL_MAX_LARGE_VALUE_BYTES;
 }
 
 #endif

@@ -45,7 +45,8 @@ struct hole {
 /* Fields are grouped by who writes them and how often, a cache line to each group. */
 struct shared_journal {
     _Alignas(CACHE_LINE_BYTES) struct journal_settings settings;
-    shared_u32 has_updates; /* this session has journaled a put or a delete */
+    shared_u32 has_updates;      /* this session has journaled a put or a delete */
+    shared_u32 has_large_values; /* it has, or is about to */
 
     _Alignas(CACHE_LINE_BYTES) shared_u64 reserved;
 
@@ -71,7 +72,8 @@ struct shared_journal {
     struct journal_tail tails[2];
     shared_u32 current_tail;
     uint32_t alignment_bytes;
-    uint64_t allocated_bytes; /* these three are room.h's, and only hints */
+    uint64_t generation_for_large_values; /* the latest whose version allows them */
+    uint64_t allocated_bytes;             /* these three are room.h's, and only hints */
     uint64_t zeroed_bytes;
     uint64_t small_commit_bytes;
 
@@ -125,6 +127,13 @@ static inline uint64_t journal_file_bytes(const struct journal *journal, uint64_
 static inline bool journal_has_updates(const struct journal *journal)
 {
     return shared_load(&journal->shared->has_updates);
+}
+
+/* Before a record with a large value is appended, so that whoever writes it out knows. */
+static inline void journal_expect_large_values(struct journal *journal)
+{
+    if (!shared_load(&journal->shared->has_large_values))
+        shared_store(&journal->shared->has_large_values, true);
 }
 
 static inline uint64_t journal_generation(const struct journal *journal)

@@ -35,10 +35,10 @@ static int open_file(struct journal_reader *reader, const char *path)
         return FAIL(os, HAIL_ETRUNCATED, "the journal %s is truncated inside its header", path);
     if (memcmp(header->magic, JOURNAL_MAGIC, sizeof JOURNAL_MAGIC) != 0)
         return FAIL(os, HAIL_EFOREIGN, "%s is not a hailstone journal", path);
-    if (header->version > COMPRESSED_JOURNAL_VERSION)
+    if (header->version > LARGE_VALUES_JOURNAL_VERSION)
         return FAIL(os, HAIL_EVERSION,
                     "the journal %s has format version %u; this release reads %d", path,
-                    header->version, COMPRESSED_JOURNAL_VERSION);
+                    header->version, LARGE_VALUES_JOURNAL_VERSION);
     if (!generation_header_is_sound(header))
         return FAIL(os, HAIL_ECORRUPT, "the header of the journal %s is damaged", path);
     reader->file.generation = header->generation;

@@ -133,6 +133,7 @@ int journal_sync(struct journal *journal, struct journal_mark end, hail_reason r
     shared_store_release(&shared->synced_ns, now_ns(journal->os));
     shared_store(&shared->durable, end.position);
     COUNT(journal->os, journal_syncs, 1);
+    NOTE(journal->os, NOTE_JOURNAL_SYNCED, 0);
     return HAIL_OK;
 }
 
@@ -203,6 +204,15 @@ static int choose_alignment(struct journal *journal)
     return HAIL_OK;
 }
 
+/* The lowest that will do, so that older releases can read whatever they understand. */
+static uint32_t version_needed(const struct shared_journal *shared)
+{
+    if (shared_load(&shared->has_large_values))
+        return LARGE_VALUES_JOURNAL_VERSION;
+    return shared->settings.compression != HAIL_CODEC_NONE ? COMPRESSED_JOURNAL_VERSION
+                                                           : HAIL_FORMAT_VERSION;
+}
+
 /* The file has its full size at once, so that a sync never has a new size to record. */
 static int format_generation(struct journal *journal, uint64_t first_position)
 {
@@ -210,9 +220,7 @@ static int format_generation(struct journal *journal, uint64_t first_position)
     struct file *file = &journal->file;
     TRY(choose_alignment(journal));
     struct generation_header header = {
-        .version = journal->shared->settings.compression != HAIL_CODEC_NONE
-                       ? COMPRESSED_JOURNAL_VERSION
-                       : HAIL_FORMAT_VERSION,
+        .version = version_needed(journal->shared),
         .chain = journal->shared->chain.id,
         .generation = file->generation,
         .first_position = first_position,
@@ -221,6 +229,8 @@ static int format_generation(struct journal *journal, uint64_t first_position)
         .max_batch_bytes = (uint32_t)journal->shared->settings.ring_bytes,
     };
     generation_header_seal(&header);
+    if (header.version == LARGE_VALUES_JOURNAL_VERSION)
+        journal->shared->generation_for_large_values = file->generation;
     memset(journal->batch, 0, header.first_offset);
     memcpy(journal->batch, &header, sizeof header);
 
@@ -318,8 +328,11 @@ static int write_records(struct journal *journal, size_t size, hail_reason reaso
     struct shared_journal *shared = journal->shared;
     size_t batch_bytes = round_up(sizeof(struct batch_header) + size, shared->alignment_bytes);
     uint64_t offset = journal_tail(journal)->end.file_offset;
-    if (offset > first_batch_offset(journal) &&
-        offset + batch_bytes > shared->settings.switch_bytes)
+    bool is_full = offset > first_batch_offset(journal) &&
+                   offset + batch_bytes > shared->settings.switch_bytes;
+    bool is_outdated = shared_load(&shared->has_large_values) &&
+                       shared->generation_for_large_values != journal->file.generation;
+    if (is_full || is_outdated)
         TRY(switch_generation(journal));
 
     struct journal_mark end = journal_tail(journal)->end;
@@ -327,6 +340,7 @@ static int write_records(struct journal *journal, size_t size, hail_reason reaso
     struct payload payload = take_from_ring(journal, end.position, size);
     TRY(write_batch(journal, &end, BATCH_RECORDS, payload, reason));
     set_tail(journal, (struct journal_tail){.end = end});
+    NOTE(journal->os, NOTE_JOURNAL_WRITTEN, 0);
     return journal_zero_ahead(journal, end.file_offset, batch_bytes, reason);
 }
 

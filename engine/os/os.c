@@ -8,6 +8,11 @@ void os_init(struct os *os, const hail_options *options)
                       .observer_context = options->observer_context};
 }
 
+void os_note(struct os *os, enum hail_note_kind kind, uint32_t block, const char *function)
+{
+    SYSTEM(os, note, &(struct hail_note){kind, block, function, os});
+}
+
 int os_random(struct os *os, uint64_t *number)
 {
     int result = SYSTEM(os, random, number, sizeof *number);
@@ -46,5 +51,13 @@ int buffer_reserve(struct os *os, struct buffer *buffer, size_t used_bytes, size
     copy_bytes(grown, (hail_bytes){buffer->data, used_bytes});
     os_free(os, buffer->data);
     *buffer = (struct buffer){grown, capacity_bytes};
+    return HAIL_OK;
+}
+
+int buffer_keep(struct os *os, struct buffer *buffer, hail_bytes bytes, hail_bytes *copy)
+{
+    TRY(buffer_reserve(os, buffer, 0, max_u64(bytes.size, 1)));
+    copy_bytes(buffer->data, bytes);
+    *copy = (hail_bytes){buffer->data, bytes.size};
     return HAIL_OK;
 }

@@ -37,6 +37,13 @@ struct os {
 /* Describes a failure, and evaluates to its code. */
 #define FAIL(os, code, ...) FAIL_INTO(&(os)->error, code, __VA_ARGS__)
 
+/* Tells a machine that is watching what has just been done. */
+#define NOTE(os, kind, block)                                                                      \
+    (__builtin_expect((os)->system->note != NULL, 0) ? os_note(os, kind, block, __func__) : (void)0)
+
+__attribute__((cold)) void os_note(struct os *os, enum hail_note_kind kind, uint32_t block,
+                                   const char *function);
+
 /* Only the owner adds to its counters, so no atomic read-modify-write is needed. */
 static inline void counter_add(_Atomic uint64_t *counter, uint64_t amount)
 {
@@ -79,5 +86,8 @@ struct buffer {
 
 /* Makes it hold at least `needed_bytes`, keeping the first `used_bytes`. */
 int buffer_reserve(struct os *os, struct buffer *buffer, size_t used_bytes, size_t needed_bytes);
+
+/* Replaces what it holds by a copy of `bytes`, and gives that copy. */
+int buffer_keep(struct os *os, struct buffer *buffer, hail_bytes bytes, hail_bytes *copy);
 
 #endif

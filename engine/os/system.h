@@ -57,6 +57,35 @@ struct hail_batch {
     uint32_t count;
 };
 
+/* What the engine has just done, to the block that the note names, if any. */
+enum hail_note_kind {
+    NOTE_USED,
+    NOTE_LOADED,
+    NOTE_IMAGE_JOURNALED,
+    NOTE_JOURNALED,
+    NOTE_CHANGED,
+    NOTE_DEEPENED, /* the root's entries went down into this block */
+    NOTE_SPLIT,    /* this is the new half */
+    NOTE_JOURNAL_WRITTEN,
+    NOTE_JOURNAL_SYNCED,
+    NOTE_WRITTEN,
+    NOTE_EPOCH_BEGUN,
+    NOTE_FILE_SYNCED,
+    NOTE_EPOCH_RECORDED,
+    NOTE_JOURNAL_READ, /* by recovery, to its end */
+    NOTE_RESTORED,
+    NOTE_REDONE,
+};
+
+struct os;
+
+struct hail_note {
+    enum hail_note_kind kind;
+    uint32_t block;
+    const char *function;
+    struct os *os; /* of the thread that did it */
+};
+
 struct hail_system {
     void *context; /* the first argument of every function */
 
@@ -123,6 +152,10 @@ struct hail_system {
     /* Returns when every transfer has its result. After a failure it can only be closed. */
     int (*ring_run)(void *context, void *ring, const struct hail_batch *batch);
     int (*ring_close)(void *context, void *ring);
+
+    /* For the lessons. A machine may watch the engine's steps, or have it do without undo. */
+    void (*note)(void *context, const struct hail_note *note);
+    bool omits_images;
 };
 
 __attribute__((visibility("default"))) const struct hail_system *hail_linux_system(void);

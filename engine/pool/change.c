@@ -58,6 +58,7 @@ int change_journal_image(struct pool *pool, const struct view *view)
     TRY(journal_append(pool->journal, &record, &position));
     if (HAIL_CHECKED)
         shared_store(&view->frame->image_position, position);
+    NOTE(pool->os, NOTE_IMAGE_JOURNALED, image->number);
     return HAIL_OK;
 }
 

@@ -59,6 +59,7 @@ int change_add_block(struct pool *pool, enum urgency urgency, struct view *view)
 /* From now on, a block stamped up to `position` is journaled before it changes; or none is. */
 static inline void change_take_images(struct pool *pool, bool images, uint64_t position)
 {
+    images = images && !pool->os->system->omits_images;
     shared_store(&pool->shared->images_below, images ? position + 1 : 0);
 }
 

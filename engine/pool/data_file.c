@@ -101,6 +101,7 @@ int data_file_sync(struct pool *pool, hail_reason reason)
     member_raise(pool->member, SYNCING_DATABASE);
     int result = member_stop_on(pool->member, file_sync(pool->os, &pool->file, reason));
     member_lower(pool->member, SYNCING_DATABASE);
+    NOTE(pool->os, NOTE_FILE_SYNCED, 0);
     return result;
 }
 

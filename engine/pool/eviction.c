@@ -1,10 +1,34 @@
-/* Heat and uses are only advice. If two processes race for them, a worse victim is chosen. */
 #include "engine/pool/eviction.h"
 
-enum {
-    MISSES_PER_HALVING = 8 * POOL_WAYS,
-    MAX_USES = UINT8_MAX
-};
+#define POLICY_ROW(constant, name) [constant] = &name##_policy,
+static const struct eviction_policy *const policies[] = {HAIL_EVICTIONS(POLICY_ROW)};
+
+int eviction_attach(struct pool *pool)
+{
+    hail_eviction chosen = pool->shared->settings.eviction;
+    if ((unsigned)chosen >= HAIL_EVICTION_COUNT)
+        return FAIL(pool->os, HAIL_EVERSION, "%s is open with an eviction policy that we lack",
+                    pool->member->file->path);
+    pool->policy = policies[chosen];
+    if (pool->policy->rank == NULL || pool->policy->note_replacement == NULL)
+        return FAIL(pool->os, HAIL_EINVAL, "the eviction policy lacks rank or note_replacement");
+    pool->reports_uses = !pool->member->read_only &&
+                         (pool->policy->note_use != NULL || pool->os->system->note != NULL);
+    return HAIL_OK;
+}
+
+static struct ways ways_of(const struct pool *pool, uint32_t set_index)
+{
+    return (struct ways){pool, &pool->shared->sets[set_index], frames_of_set(pool, set_index)};
+}
+
+void report_use(const struct pool *pool, const struct frame *frame)
+{
+    uint32_t index = (uint32_t)(frame - pool->frames);
+    if (pool->policy->note_use != NULL)
+        pool->policy->note_use(ways_of(pool, index / POOL_WAYS), index % POOL_WAYS);
+    NOTE(pool->os, NOTE_USED, shared_load_relaxed(&frame->block));
+}
 
 static bool is_busy(const struct pool *pool, const struct frame *frame)
 {
@@ -15,29 +39,23 @@ static bool is_busy(const struct pool *pool, const struct frame *frame)
     return latch_word_is_held(latch_peek(&frame->latch) | latch_peek(&frame->write_latch));
 }
 
-/* Heat counts most. Next, that evicting it would wait for a sync of the journal. Then uses. */
-static uint32_t claim_to_stay(const struct pool *pool, const struct frame *frame)
-{
-    bool must_wait = !journal_is_durable(pool->journal, shared_load_relaxed(&frame->stamp));
-    return (2 * shared_load_relaxed(&frame->heat) + must_wait) * (MAX_USES + 1) +
-           shared_load_relaxed(&frame->uses);
-}
-
 size_t next_victims(const struct pool *pool, uint32_t set_index, struct frame **victims,
                     size_t count)
 {
     struct frame *frames = frames_of_set(pool, set_index);
     prefetch_bytes(frames, POOL_WAYS * sizeof *frames);
-    uint32_t claims[POOL_WAYS];
+    uint32_t ranked[POOL_WAYS] = {0};
+    pool->policy->rank(ways_of(pool, set_index), ranked);
+    uint64_t claims[POOL_WAYS];
     for (size_t way = 0; way < POOL_WAYS; way++)
-        claims[way] = claim_to_stay(pool, &frames[way]) * POOL_WAYS + (uint32_t)way;
+        claims[way] = (uint64_t)ranked[way] * POOL_WAYS + way;
 
     size_t found = 0;
     for (size_t tried = 0; tried < POOL_WAYS && found < count; tried++) {
-        uint32_t least = UINT32_MAX;
+        uint64_t least = UINT64_MAX;
         for (size_t way = 0; way < POOL_WAYS; way++)
             least = claims[way] < least ? claims[way] : least;
-        claims[least % POOL_WAYS] = UINT32_MAX;
+        claims[least % POOL_WAYS] = UINT64_MAX;
         if (!is_busy(pool, &frames[least % POOL_WAYS]))
             victims[found++] = &frames[least % POOL_WAYS];
     }
@@ -58,42 +76,14 @@ struct frame *choose_victim(const struct pool *pool, uint32_t set_index)
     return victims[0];
 }
 
-static void cool(struct frame *frame)
+void replace_in_set(struct pool *pool, uint32_t set_index, struct frame *frame, uint32_t number)
 {
-    uint32_t heat = shared_load_relaxed(&frame->heat);
-    if (heat >= HEAT_LEAF)
-        shared_store_relaxed(&frame->uses,
-                             min_u64(shared_load_relaxed(&frame->uses) + 1, MAX_USES));
-    if (heat > 0)
-        shared_store_relaxed(&frame->heat, heat - 1);
-}
-
-static void halve_uses(struct frame_set *set, struct frame *frames)
-{
-    for (size_t way = 0; way < POOL_WAYS; way++)
-        shared_store_relaxed(&frames[way].uses, shared_load_relaxed(&frames[way].uses) / 2);
-    for (size_t i = 0; i < GHOSTS_PER_SET; i++)
-        set->ghosts[i] /= 2;
-}
-
-/* In a large database several blocks share a ghost, which is that of the last to leave. */
-static uint8_t *ghost_of(const struct pool *pool, struct frame_set *set, uint32_t number)
-{
-    return &set->ghosts[number / pool->set_count % GHOSTS_PER_SET];
-}
-
-void note_replacement(struct pool *pool, uint32_t set_index, struct frame *frame, uint32_t number)
-{
-    struct frame_set *set = &pool->shared->sets[set_index];
-    struct frame *frames = frames_of_set(pool, set_index);
-    for (size_t way = 0; way < POOL_WAYS; way++)
-        cool(&frames[way]);
-    if (++set->misses % MISSES_PER_HALVING == 0)
-        halve_uses(set, frames);
-
-    uint8_t returning = *ghost_of(pool, set, number);
-    uint32_t leaving = shared_load_relaxed(&set->blocks[frame - frames]);
-    *ghost_of(pool, set, leaving) = (uint8_t)shared_load_relaxed(&frame->uses);
-    shared_store_relaxed(&frame->uses, returning);
+    struct ways ways = ways_of(pool, set_index);
+    pool->policy->note_replacement(ways, (uint32_t)(frame - ways.frames), number);
+    for (size_t way = 0; way < POOL_WAYS; way++) {
+        uint32_t heat = shared_load_relaxed(&ways.frames[way].heat);
+        if (heat > 0)
+            shared_store_relaxed(&ways.frames[way].heat, heat - 1);
+    }
     shared_store_relaxed(&frame->heat, HEAT_NEWCOMER);
 }

@@ -1,21 +1,16 @@
 /*
- * Choosing which block leaves the pool: of those that were not used just now, the one used least
- * often.
+ * Choosing which block leaves the pool. A policy puts a set's frames in order (see policy.h), and
+ * the first that nobody is using goes.
  *
- * A use gives a frame *heat*, and each miss in its set takes some away. A frame with heat is
- * spared, which lets a burst of uses run its course. A miss that finds a frame's heat full also
- * adds one to its *uses*, so a burst counts once. Now and then all uses are halved, so that the
- * past fades.
- *
- * A newcomer has no uses, and would always lose. So a block that leaves has its uses remembered, as
- * a *ghost*, and gets them back if it returns.
+ * Whatever the policy, a use gives a frame *heat*, and each miss in its set takes some away. So
+ * heat tells the frames that are in use just now, at almost no cost to a reader.
  */
 #ifndef HAIL_EVICTION_H
 #define HAIL_EVICTION_H
 
-#include "engine/pool/pool.h"
+#include "engine/pool/policy.h"
 
-/* For how many misses a use spares a frame. Scans never count, and so cannot flush the pool. */
+/* For how many misses a use is felt. A scan gives none, so by default it cannot flush the pool. */
 enum heat {
     HEAT_SCAN = 0,
     HEAT_NEWCOMER = 2,
@@ -27,11 +22,16 @@ enum {
     CLEAN_AHEAD = 3 /* with async_io, so many of a set's next victims are kept clean */
 };
 
+int eviction_attach(struct pool *pool);
+void report_use(const struct pool *pool, const struct frame *frame);
+
 /* A hot frame is not written to again, so its readers share its cache line in peace. */
 static inline void frame_warm(const struct pool *pool, struct frame *frame, enum heat heat)
 {
     if (shared_load_relaxed(&frame->heat) < heat && !pool->member->read_only)
         shared_store_relaxed(&frame->heat, heat);
+    if (pool->reports_uses)
+        report_use(pool, frame);
 }
 
 /*
@@ -59,6 +59,6 @@ size_t next_victims(const struct pool *pool, uint32_t set_index, struct frame **
 struct frame *choose_victim(const struct pool *pool, uint32_t set_index);
 
 /* With the set's latch, when `frame` is about to be listed for block `number`. */
-void note_replacement(struct pool *pool, uint32_t set_index, struct frame *frame, uint32_t number);
+void replace_in_set(struct pool *pool, uint32_t set_index, struct frame *frame, uint32_t number);
 
 #endif

@@ -115,6 +115,7 @@ static int write_bundle(struct pool *pool, const struct bundle *bundle, hail_rea
         struct frame *frame = bundle->frames[i];
         shared_store(&frame->clean_stamp, copy_in_bundle(pool, i)->stamp);
         frame_count_as(pool, frame, frame_is_dirty(frame));
+        NOTE(pool->os, NOTE_WRITTEN, copy_in_bundle(pool, i)->number);
     }
     count_written(pool, bundle->count, reason);
     return HAIL_OK;

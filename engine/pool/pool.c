@@ -2,6 +2,7 @@
 #include "engine/pool/pool.h"
 
 #include "engine/pool/data_file.h"
+#include "engine/pool/eviction.h"
 
 /*
  * An optimistic reader can follow nonsense offsets out of its block, but they have only 16 bits.
@@ -52,6 +53,7 @@ void pool_format(struct shared_pool *shared, const hail_options *options,
             .direct = options->direct,
             .full_block_writes = options->full_block_writes,
             .async_io = options->async_io,
+            .eviction = options->eviction,
             .background_max_blocks = options->background_max_blocks,
             .background_delay_ns = options->background_delay_ms * NS_PER_MS,
             .background_multiplier = options->background_multiplier,
@@ -77,6 +79,7 @@ int pool_attach(struct pool *pool, struct journal *journal, struct shared_pool *
         .set_count = settings->set_count,
     };
     queue_init(&pool->queue, pool->os, pool->member->file, settings->async_io);
+    TRY(eviction_attach(pool));
     pool->io_buffer = os_allocate(pool->os, WRITE_BUFFER_BYTES);
     pool->spare_block = os_allocate_zeroed(pool->os, pool->block_bytes + OVERREAD_BYTES);
     if (pool->io_buffer == NULL || pool->spare_block == NULL)

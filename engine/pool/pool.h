@@ -28,7 +28,7 @@
 enum {
     POOL_WAYS = 16,
     POOL_MAX_KEPT = 2,
-    GHOSTS_PER_SET = 8 * POOL_WAYS,
+    POLICY_MEMORY_BYTES = 8 * POOL_WAYS,
     WRITE_BUFFER_BYTES = 256 * 1024,
 };
 
@@ -37,11 +37,11 @@ struct frame {
     _Alignas(CACHE_LINE_BYTES) struct latch latch; /* guards the block's bytes and identity */
     struct latch write_latch;                      /* held while a copy is on its way to the file */
     shared_u64 stamp;                              /* as in the block */
-    shared_u64 clean_stamp;    /* of the block in the file; dirty while the two differ */
-    shared_u64 image_position; /* of its last before-image; kept only for assertions */
-    shared_u32 block;          /* whose bytes it holds, whole; 0 if none */
-    shared_u32 heat;           /* these two are eviction.h's */
-    shared_u32 uses;
+    shared_u64 clean_stamp;      /* of the block in the file; dirty while the two differ */
+    shared_u64 image_position;   /* of its last before-image; kept only for assertions */
+    shared_u32 block;            /* whose bytes it holds, whole; 0 if none */
+    shared_u32 heat;             /* eviction.h's */
+    shared_u32 mark;             /* the policy's */
     shared_u32 is_counted_dirty; /* in the pool's dirty_count */
 };
 
@@ -50,9 +50,8 @@ struct frame_set {
     /* Where each block is, or is being loaded. Only the frame says whether it has arrived. */
     _Alignas(CACHE_LINE_BYTES) shared_u32 blocks[POOL_WAYS];
     struct latch latch; /* held to change that list */
-    /* Under that latch: eviction's memory. */
-    uint32_t misses;
-    uint8_t ghosts[GHOSTS_PER_SET];
+    shared_u32 counter; /* these two are the policy's, the second under that latch */
+    uint8_t memory[POLICY_MEMORY_BYTES];
 };
 
 struct pool_settings {
@@ -61,6 +60,7 @@ struct pool_settings {
     bool direct;
     bool full_block_writes;
     bool async_io;
+    hail_eviction eviction;
     uint32_t background_max_blocks;
     uint64_t background_delay_ns;
     double background_multiplier;
@@ -114,6 +114,9 @@ struct pool {
     uint8_t *blocks;
     uint32_t block_bytes; /* these two as in the settings, but nearer to hand */
     uint32_t set_count;
+
+    const struct eviction_policy *policy;
+    bool reports_uses; /* to the policy, or to a machine that is watching */
 
     unsigned changes; /* begun and not ended */
     unsigned kept_count;

@@ -96,7 +96,7 @@ static int take_frame(struct pool *pool, uint32_t number, bool to_read, struct v
     if (taken) {
         CHECK(!frame_is_dirty(frame), "only a clean frame is reused");
         shared_store_release(&frame->block, 0);
-        note_replacement(pool, set_index, frame, number);
+        replace_in_set(pool, set_index, frame, number);
         shared_store_release(&set->blocks[frame - frames_of_set(pool, set_index)], number);
     }
     (void)latch_release(member, &set->latch, LATCH_TABLE);
@@ -130,6 +130,7 @@ static int load(struct pool *pool, uint32_t number, enum heat heat, struct view 
     view->version = latch_release(pool->member, &view->frame->latch, LATCH_FRAME);
     frame_warm(pool, view->frame, heat);
     read_ahead_note_miss(pool);
+    NOTE(pool->os, NOTE_LOADED, number);
     return result;
 }
 

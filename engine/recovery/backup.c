@@ -227,12 +227,11 @@ int back_up(struct epoch *epoch, const char *path)
         return make_file(&backup, path, copy_checkpoint);
 
     TRY(epoch_lock(epoch));
-    switch (epoch_journal_mode(epoch)) {
-    case HAIL_JOURNAL_OFF:
-        return epoch_unlock(epoch, make_file(&backup, path, copy_with_gate_closed));
-    case HAIL_JOURNAL_NOBEFORE:
-        return epoch_unlock(epoch, back_up_without_images(&backup, path));
-    default:
-        return epoch_unlock(epoch, make_file(&backup, path, copy_beside_writers));
-    }
+    shared_store(&epoch->shared->backup_owner, epoch->member->owner);
+    hail_journal_mode mode = epoch_journal_mode(epoch);
+    int result = mode == HAIL_JOURNAL_NOBEFORE ? back_up_without_images(&backup, path)
+                 : mode == HAIL_JOURNAL_OFF    ? make_file(&backup, path, copy_with_gate_closed)
+                                               : make_file(&backup, path, copy_beside_writers);
+    shared_store(&epoch->shared->backup_owner, 0);
+    return epoch_unlock(epoch, result);
 }

@@ -61,6 +61,7 @@ static int make_journal_durable(struct epoch *epoch, hail_recovery_report *repor
         result = journal_start_after_crash(epoch->journal, &reader);
     report->generations_read = reader.generations_read;
     report->journal_bytes_read = reader.bytes_read;
+    NOTE(epoch->os, NOTE_JOURNAL_READ, 0);
     return reader_close(&reader, result);
 }
 

@@ -6,13 +6,14 @@ static int redo_update(struct replay *replay, const struct record *update)
 {
     const uint32_t block_bytes = replay->tree->block_bytes;
     if (!record_is_update(update) || !key_fits(update->body, block_bytes) ||
-        !value_fits(update->value, block_bytes))
+        !value_fits(update->value))
         return reader_reject_record(replay->reader);
     uint64_t stamp = 0;
     int result = tree_update(replay->tree, update, UPDATE_REDO, &stamp);
     if (result != HAIL_ENOTFOUND) /* a transaction can put a new key and then delete it */
         TRY(result);
     replay->report->updates_redone++;
+    NOTE(replay->tree->os, NOTE_REDONE, 0);
     return HAIL_OK;
 }
 

@@ -32,7 +32,7 @@ static struct block *in_buffer(const struct restoration *restoration, size_t ind
 }
 
 /* What the file has is read only to count the torn blocks. */
-static int write_waiting(struct restoration *restoration)
+static int restore_waiting_blocks(struct restoration *restoration)
 {
     const uint32_t block_bytes = restoration->block_bytes;
     const uint32_t count = restoration->waiting;
@@ -52,8 +52,10 @@ static int write_waiting(struct restoration *restoration)
         transfers[i].data = image;
     }
     restoration->blocks_restored += count;
-    return queue_write(restoration->queue, restoration->file, transfers, count,
-                       restoration->reason);
+    TRY(queue_write(restoration->queue, restoration->file, transfers, count, restoration->reason));
+    for (uint32_t i = 0; i < count; i++)
+        NOTE(restoration->queue->os, NOTE_RESTORED, in_buffer(restoration, i)->number);
+    return HAIL_OK;
 }
 
 static int restore_block(struct restoration *restoration, struct journal_reader *reader,
@@ -65,7 +67,8 @@ static int restore_block(struct restoration *restoration, struct journal_reader 
         return reader_reject_record(reader);
     block_seal(block);
     block_set_add(restoration->restored, block->number);
-    return ++restoration->waiting == restoration->depth ? write_waiting(restoration) : HAIL_OK;
+    return ++restoration->waiting == restoration->depth ? restore_waiting_blocks(restoration)
+                                                        : HAIL_OK;
 }
 
 int restore_before_images(struct restoration *restoration, struct journal_reader *reader,
@@ -87,5 +90,5 @@ int restore_before_images(struct restoration *restoration, struct journal_reader
         if (number <= checkpoint->block_count && !block_set_has(restoration->restored, number))
             TRY(restore_block(restoration, reader, record.body));
     }
-    return write_waiting(restoration);
+    return restore_waiting_blocks(restoration);
 }

@@ -13,9 +13,17 @@ enum {
 struct work {
     uint64_t updates;
     uint64_t bytes;
+    uint64_t overflow_blocks;
 };
 
-static int count_work(struct journal_reader *reader, struct work *work)
+static void count_update(const struct record *update, uint32_t block_bytes, struct work *work)
+{
+    work->updates++;
+    if (value_is_large(update->value.size, block_bytes))
+        work->overflow_blocks += update->value.size / overflow_capacity(block_bytes) + 1;
+}
+
+static int count_work(struct journal_reader *reader, uint32_t block_bytes, struct work *work)
 {
     for (;;) {
         struct record record;
@@ -25,10 +33,11 @@ static int count_work(struct journal_reader *reader, struct work *work)
         if (record.type > RECORD_TRANSACTION)
             continue;
         work->bytes += reader->record_bytes;
-        work->updates += record_is_update(&record);
+        if (record_is_update(&record))
+            count_update(&record, block_bytes, work);
         for (struct record update;
              record.type == RECORD_TRANSACTION && record_take(&record.body, &update);)
-            work->updates++;
+            count_update(&update, block_bytes, work);
     }
 }
 
@@ -40,16 +49,21 @@ static uint64_t more_for_database(const struct pool *pool, struct work work, uin
     uint64_t blocks =
         min_u64(BLOCKS_PER_UPDATE * left,
                 pool_block_count(pool) + WORST_EXPANSION * entries_bytes / pool->block_bytes);
-    return (blocks + HAIL_MAX_DEPTH + data_file_growth_blocks(pool)) * pool->block_bytes;
+    return (blocks + work.overflow_blocks + HAIL_MAX_DEPTH + data_file_growth_blocks(pool)) *
+           pool->block_bytes;
 }
 
 /* The next attempt starts again: an image of each old block that it changes, and a step each time.
  * The file is allocated as far ahead again. */
 static uint64_t more_for_journal(const struct epoch *epoch, struct work work)
 {
-    uint64_t images = min_u64(epoch_header(epoch)->checkpoint.block_count,
-                              2 * BLOCKS_PER_UPDATE * work.updates + HAIL_MAX_DEPTH);
-    return 2 * (images * epoch->pool->block_bytes + 2 * work.updates) + JOURNAL_SLACK_BYTES;
+    const struct checkpoint *checkpoint = &epoch_header(epoch)->checkpoint;
+    uint64_t images = checkpoint->block_count; /* one delete can free any number of them */
+    if (checkpoint->large_values == 0)
+        images = min_u64(images, 2 * BLOCKS_PER_UPDATE * work.updates + work.overflow_blocks +
+                                     HAIL_MAX_DEPTH);
+    return 2 * (images * epoch->pool->block_bytes + 2 * (work.updates + work.overflow_blocks)) +
+           JOURNAL_SLACK_BYTES;
 }
 
 int explain_shortage(struct epoch *epoch, const struct chain *chain, struct journal_mark from,
@@ -61,7 +75,7 @@ int explain_shortage(struct epoch *epoch, const struct chain *chain, struct jour
     struct journal_reader reader;
     int result = reader_open(&reader, os, chain, from);
     if (result == HAIL_OK)
-        result = count_work(&reader, &work);
+        result = count_work(&reader, epoch->pool->block_bytes, &work);
     if (reader_close(&reader, result) != HAIL_OK)
         return FAIL(os, HAIL_ENOSPC, "%s", cause.message);
     return FAIL(os, HAIL_ENOSPC,

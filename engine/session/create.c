@@ -16,7 +16,6 @@ static int write_empty_database(struct os *os, struct file *file, struct node *r
                       HAIL_FOR_HEADER));
 
     struct header header = {
-        .version = HAIL_FORMAT_VERSION,
         .block_bytes = block_bytes,
         .journal_mode = HAIL_JOURNAL_BEFORE,
         .checkpoint = {.mark.generation = 1, .block_count = HAIL_ROOT_BLOCK},

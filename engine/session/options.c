@@ -59,6 +59,8 @@ int hail_check_options(const hail_options *options, hail_error *error)
     if ((unsigned)options->journal_compression > HAIL_CODEC_LZ4)
         return FAIL_INTO(error, HAIL_EINVAL, "unknown journal compression %d",
                          (int)options->journal_compression);
+    if ((unsigned)options->eviction >= HAIL_EVICTION_COUNT)
+        return FAIL_INTO(error, HAIL_EINVAL, "unknown eviction policy %d", (int)options->eviction);
     if (options->epoch_journal_bytes == 0 || options->epoch_interval_ms == 0)
         return FAIL_INTO(error, HAIL_EINVAL, "the interval between epochs cannot be zero");
     if (!(options->background_multiplier >= 0))

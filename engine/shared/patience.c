@@ -34,7 +34,7 @@ int try_again_later(struct os *os, unsigned attempts)
     if (attempts >= MAX_ATTEMPTS)
         return FAIL(os, HAIL_ENOMEM,
                     "the blocks needed were changed or evicted %d times in a row: the buffer pool "
-                    "is too small for so many handles",
+                    "is too small for so many handles, or for its eviction policy",
                     MAX_ATTEMPTS);
     unsigned rounds = attempts - EAGER_ATTEMPTS;
     back_off(os, &rounds);

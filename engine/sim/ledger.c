@@ -7,7 +7,8 @@
 
 enum {
     ACCOUNT_KEY_BYTES = 2,
-    KEY_NUMBER_BYTES = 2
+    KEY_NUMBER_BYTES = 2,
+    MAX_TEXT_BYTES = 16384,
 };
 
 #define COMPLAIN(complaint, verdict, ...)                                                          \
@@ -17,7 +18,8 @@ void ledger_init(struct ledger *ledger, const struct scenario *scenario)
 {
     *ledger = (struct ledger){.processes = scenario->processes,
                               .keys_per_process = scenario->keys_per_process,
-                              .block_bytes = scenario->options.block_bytes};
+                              .block_bytes = scenario->options.block_bytes,
+                              .large_value_percent = scenario->large_value_percent};
     for (int process = 0; process < ledger->processes; process++) {
         struct history *history = &ledger->histories[process];
         history->settled = must_have(calloc((size_t)ledger->keys_per_process, sizeof(uint32_t)));
@@ -37,7 +39,7 @@ void ledger_free(struct ledger *ledger)
 /* ---- Keys and values ---- */
 
 struct text {
-    uint8_t bytes[HAIL_MAX_VALUE_BYTES(HAIL_MAX_BLOCK_BYTES)];
+    uint8_t bytes[MAX_TEXT_BYTES];
 };
 
 /* The key's number, filler, then the process: neighbours differ late, so the tree grows tall. */
@@ -57,6 +59,8 @@ static hail_bytes spell_value(const struct ledger *ledger, int key, uint32_t ver
 {
     struct dice dice = {.seed = (uint64_t)key << 32 | version};
     size_t filler = dice_below(&dice, HAIL_MAX_VALUE_BYTES(ledger->block_bytes) - 3);
+    if (ledger->large_value_percent > 0 && dice_percent(&dice, ledger->large_value_percent))
+        filler = dice_below(&dice, min_u64(4 * (uint64_t)ledger->block_bytes, MAX_TEXT_BYTES) - 3);
     memcpy(text->bytes, &version, sizeof version);
     dice_fill(&dice, text->bytes + sizeof version, filler);
     return (hail_bytes){text->bytes, sizeof version + filler};

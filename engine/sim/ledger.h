@@ -43,6 +43,7 @@ struct ledger {
     int processes;
     int keys_per_process;
     uint32_t block_bytes;
+    int large_value_percent;
     uint32_t versions_used;
     int64_t settled_balances[LEDGER_ACCOUNTS];
     struct history histories[SIM_MAX_PROCESSES];

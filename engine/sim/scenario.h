@@ -23,7 +23,8 @@ struct scenario {
     int updates_per_process; /* in each round; a transaction counts as one */
     int keys_per_process;
     int transaction_percent;
-    int chore_percent; /* syncs, epochs, reorgs, backups and reopenings between the updates */
+    int large_value_percent; /* they take up to four blocks; the journal buffer must hold 128 */
+    int chore_percent;       /* syncs, epochs, reorgs, backups and reopenings between the updates */
 
     int rounds; /* that have a fault */
     enum sim_fault fault;

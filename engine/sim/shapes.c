@@ -75,5 +75,11 @@ struct scenario scenario_varied(uint64_t seed)
     scenario.helpers = dice_percent(&dice, 75);
     scenario.watcher = dice_percent(&dice, 25);
     scenario.machine.no_io_uring = dice_percent(&dice, 30);
+    if (dice_percent(&dice, 30)) {
+        scenario.large_value_percent = 5 + (int)dice_below(&dice, 30);
+        scenario.options.journal_buffer_bytes = 128 * (uint64_t)scenario.options.block_bytes;
+    }
+    if (dice_percent(&dice, 20))
+        scenario.options.eviction = (hail_eviction)dice_below(&dice, HAIL_EVICTION_COUNT);
     return scenario;
 }

@@ -35,8 +35,9 @@ static int fetch(struct walk *walk, uint32_t block, enum block_kind kind, struct
     block_set_add(walk->seen, block);
     if (copy->block.kind != kind)
         return damage(walk, block,
-                      kind == BLOCK_FREE ? "it is on the free list but in use"
-                                         : "it is in the tree but free");
+                      kind == BLOCK_FREE               ? "it is on the free list but in use"
+                      : copy->block.kind == BLOCK_FREE ? "it is in the tree but free"
+                                                       : "it is of the wrong kind for its place");
     if (!node_is_well_formed(copy, walk->tree->block_bytes))
         return damage(walk, block, "bad layout");
     return HAIL_OK;
@@ -67,6 +68,24 @@ static int enter(struct walk *walk, size_t depth, uint32_t block, hail_bytes low
     return HAIL_OK;
 }
 
+static int check_large_value(struct walk *walk, struct large_value value)
+{
+    const uint32_t block_bytes = walk->tree->block_bytes;
+    struct node *copy = walk->tree->work.left;
+    const struct overflow *overflow = (const void *)copy;
+    uint32_t block = value.first_block;
+    for (size_t offset = 0; offset < value.size; offset += overflow_capacity(block_bytes)) {
+        TRY(fetch(walk, block, BLOCK_OVERFLOW, copy));
+        if (!overflow_holds(overflow, value, offset, block_bytes))
+            return damage(walk, block, "it is not the next piece of the value that leads to it");
+        walk->report->overflow_blocks++;
+        block = overflow->next;
+    }
+    walk->report->large_values++;
+    walk->report->value_bytes += value.size;
+    return HAIL_OK;
+}
+
 static int pass_entry(struct walk *walk, struct step *step, uint32_t index)
 {
     const struct node *node = step->node;
@@ -80,11 +99,13 @@ static int pass_entry(struct walk *walk, struct step *step, uint32_t index)
         return damage(walk, node->block.number, "a key's code is wrong");
     if (node->high_bytes > 0 && compare_bytes(step->key, node_high(node)) > 0)
         return damage(walk, node->block.number, "a key is above its high fence");
-    if (node->block.level == 0) {
-        walk->report->keys++;
-        walk->report->key_bytes += step->key.size;
-        walk->report->value_bytes += node_value(node, index).size;
-    }
+    if (node->block.level > 0)
+        return HAIL_OK;
+    walk->report->keys++;
+    walk->report->key_bytes += step->key.size;
+    if (node_value_is_large(node, index))
+        return check_large_value(walk, node_large_value(node, index));
+    walk->report->value_bytes += node_value(node, index).size;
     return HAIL_OK;
 }
 
@@ -125,6 +146,8 @@ static int check_free_list(struct walk *walk)
     }
     if (walk->report->free_blocks != list.count)
         return damage(walk, list.head, "the free list is not as long as the header says");
+    if (walk->report->large_values != shared_load(&walk->tree->shared->large_values))
+        return damage(walk, HAIL_ROOT_BLOCK, "the header miscounts the large values below it");
     return HAIL_OK;
 }
 

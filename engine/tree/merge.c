@@ -16,8 +16,7 @@ static uint32_t append_entries(struct tree *tree, struct node *to, const struct 
     copy_bytes(key, node_low(right));
     uint32_t moved = 0;
     for (; moved < right->count && node_room(to, tree->block_bytes) > spare; moved++) {
-        struct record put = {RECORD_PUT, node_next_key(right, moved, key),
-                             node_value(right, moved)};
+        struct record put = node_entry(right, moved, node_next_key(right, moved, key));
         if (!node_try_apply(&tree->editor, to, &put))
             break;
     }

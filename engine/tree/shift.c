@@ -14,7 +14,7 @@ static bool add_entries(struct tree *tree, struct node *to, const struct node *g
     bool fits = true;
     for (uint32_t i = first; i < end && fits; i++) {
         hail_bytes moving = i == first ? node_key(giver, i, key) : node_next_key(giver, i, key);
-        struct record put = {RECORD_PUT, moving, node_value(giver, i)};
+        struct record put = node_entry(giver, i, moving);
         fits = node_try_apply(&tree->editor, to, &put);
     }
     return fits;

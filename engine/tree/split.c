@@ -201,6 +201,7 @@ static int grow_tree(struct tree *tree, struct errand errand, const struct crowd
                 (hail_bytes){0});
     node->link = views[0].block->number;
     report_split(errand, root, views[0].block);
+    NOTE(tree->os, NOTE_DEEPENED, views[0].block->number);
     views_release(tree->pool, views, 2);
     return HAIL_OK;
 }
@@ -222,6 +223,7 @@ static int install_split(struct tree *tree, struct errand errand, const struct c
     node_apply(&tree->editor, node_of(&parent->view), &parent->place, &separator);
     frame_warm(tree->pool, views[0].frame, crowded->level == 0 ? HEAT_LEAF : HEAT_INNER);
     report_split(errand, crowded, views[0].block);
+    NOTE(tree->os, NOTE_SPLIT, views[0].block->number);
     views_release(tree->pool, views, 3);
     COUNT(tree->os, splits, 1);
     return HAIL_OK;

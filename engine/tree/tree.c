@@ -12,6 +12,7 @@ void tree_format(struct shared_tree *shared, const struct checkpoint *checkpoint
 {
     shared_store(&shared->free_head, checkpoint->free_head);
     shared_store(&shared->free_count, checkpoint->free_count);
+    shared_store(&shared->large_values, checkpoint->large_values);
 }
 
 static void *take_block(uint8_t **memory, uint32_t block_bytes)

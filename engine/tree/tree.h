@@ -15,11 +15,13 @@
 #include "engine/pool/change.h"
 #include "engine/shared/gate.h"
 
-/* The free blocks, each of which names the next. */
 struct shared_tree {
+    /* The free blocks, each of which names the next. */
     _Alignas(CACHE_LINE_BYTES) struct latch free_latch;
     shared_u32 free_head;
     shared_u32 free_count;
+
+    shared_u32 large_values; /* exact while the gate is closed */
 };
 
 /* Private memory, a block for each, so that new nodes can be built with nothing latched. */

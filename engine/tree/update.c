@@ -3,6 +3,7 @@
 #include "engine/format/search.h"
 #include "engine/journal/commit.h"
 #include "engine/shared/patience.h"
+#include "engine/tree/large.h"
 #include "engine/tree/merge.h"
 #include "engine/tree/reorg.h"
 #include "engine/tree/shift.h"
@@ -14,8 +15,12 @@ enum {
 
 /* A latched leaf that the update is sure to fit. */
 struct target {
+    struct record entry; /* the update as the leaf takes it */
     struct path_end end;
     const struct node *rebuilt; /* what the leaf becomes, if it cannot be edited in place */
+
+    /* The new value and the old, if they are large; otherwise their size is 0. */
+    struct large_value stored, replaced;
 };
 
 /*
@@ -49,6 +54,11 @@ static const struct node *rebuild_without_key(struct tree *tree, const struct pa
                : NULL;
 }
 
+static enum urgency urgency_of(const struct record *update, enum update_mode mode)
+{
+    return mode == UPDATE_REDO || update->type == RECORD_DELETE ? MUST_SUCCEED : CAN_FAIL;
+}
+
 static int make_room(struct tree *tree, const struct record *update, enum update_mode mode,
                      const struct path_end *end, bool is_first_try)
 {
@@ -58,8 +68,7 @@ static int make_room(struct tree *tree, const struct record *update, enum update
     if (shifted)
         return HAIL_OK;
 
-    enum urgency urgency =
-        mode == UPDATE_REDO || update->type == RECORD_DELETE ? MUST_SUCCEED : CAN_FAIL;
+    enum urgency urgency = urgency_of(update, mode);
     struct leaf_split split;
     int result = tree_make_room(tree, end, update, urgency, &split);
     if (result == HAIL_TOO_DEEP || (result == HAIL_ENOSPC && urgency == MUST_SUCCEED))
@@ -74,15 +83,65 @@ static bool is_place_of(const struct tree *tree, const struct path_end *end, hai
            place.index == end->place.index && place.found == end->place.found;
 }
 
-/* Finds the key's leaf and latches it, once it has room for the update. */
-static int latch_leaf(struct tree *tree, const struct record *update, enum update_mode mode,
-                      struct target *target)
+/* Puts the value in overflow blocks. On success the caller is inside a change. */
+static int store_large_value(struct tree *tree, enum update_mode mode, struct target *target)
 {
+    struct record *entry = &target->entry;
+    enum urgency urgency = urgency_of(entry, mode);
+    struct large_value stored;
+    int result = HAIL_OK;
+    if (mode != UPDATE_REDO)
+        journal_expect_large_values(tree->pool->journal);
+    change_begin(tree->pool);
+    do
+        result = large_value_store(tree, entry->value, urgency, &stored);
+    while (result == HAIL_ENOSPC && urgency == MUST_SUCCEED &&
+           (result = reorg_for_room(tree, result)) == HAIL_OK);
+    if (result != HAIL_OK) {
+        change_end(tree->pool);
+        return result;
+    }
+    target->stored = stored;
+    *entry = (struct record){RECORD_PUT_REFERENCE, entry->body, {&target->stored, sizeof stored}};
+    return HAIL_OK;
+}
+
+/*
+ * Notes the large value that the update will replace, and reads it through. Damage in it must show
+ * now: once the update is journaled, every recovery would meet that damage again. HAIL_RETRY.
+ */
+static int inspect_replaced(struct tree *tree, struct target *target, struct large_reading *reading)
+{
+    const struct path_end *end = &target->end;
+    if (!end->place.found || !node_value_is_large(node_of(&end->view), end->place.index)) {
+        target->replaced.size = 0;
+        return HAIL_OK;
+    }
+    struct large_value old = node_large_value(node_of(&end->view), end->place.index);
+    if (!view_is_valid(&end->view))
+        return HAIL_RETRY;
+    if (target->replaced.size == 0 || target->replaced.identity != old.identity)
+        TRY(large_value_read(tree, old, HEAT_SCAN, reading, NULL));
+    target->replaced = old;
+    return HAIL_OK;
+}
+
+/* Finds the key's leaf and latches it, once it has room for the update. */
+static int latch_leaf(struct tree *tree, enum update_mode mode, struct target *target)
+{
+    const struct record *update = &target->entry;
     struct path_end *end = &target->end;
+    struct large_reading reading = {0};
     for (unsigned attempts = 0;;) {
         TRY(tree_find_leaf(tree, update->body, HEAT_SCAN, end));
         if (update->type == RECORD_DELETE && !end->place.found)
             return HAIL_ENOTFOUND;
+        int result = inspect_replaced(tree, target, &reading);
+        if (result == HAIL_RETRY) {
+            TRY(try_again(tree->os, &attempts));
+            continue;
+        }
+        TRY(result);
         /* Two lines that we are about to write, and that are seldom in our cache. */
         __builtin_prefetch(&tree->pool->journal->shared->reserved, 1);
         __builtin_prefetch((uint8_t *)end->view.block + tree->block_bytes - CACHE_LINE_BYTES, 1);
@@ -101,12 +160,21 @@ static int latch_leaf(struct tree *tree, const struct record *update, enum updat
     }
 }
 
-static void edit_leaf(struct tree *tree, const struct target *target, const struct record *update)
+static void edit_leaf(struct tree *tree, const struct target *target)
 {
     if (target->rebuilt != NULL)
         block_replace(target->end.view.block, &target->rebuilt->block, tree->block_bytes);
     else
-        node_apply(&tree->editor, node_of(&target->end.view), &target->end.place, update);
+        node_apply(&tree->editor, node_of(&target->end.view), &target->end.place, &target->entry);
+}
+
+/* After an update that gave `result`: frees the large value that is no longer the key's. */
+static int drop_large_value(struct tree *tree, const struct target *target, int result)
+{
+    struct large_value unwanted = result == HAIL_OK ? target->replaced : target->stored;
+    int freed = unwanted.size > 0 ? large_value_free(tree, unwanted) : HAIL_OK;
+    change_end(tree->pool);
+    return first_failure(freed, result);
 }
 
 /* The recipe of an update. Every other change to a block is a variation on it. */
@@ -115,15 +183,23 @@ int tree_update(struct tree *tree, const struct record *update, enum update_mode
 {
     struct pool *pool = tree->pool;
     struct target target;
+    target.entry = *update;
+    target.stored.size = target.replaced.size = 0;
     const struct view *leaf = &target.end.view;
 
     /* 1. Enter the gate, so that no epoch begins in the middle of this update. */
     TRY(gate_enter(tree->gate));
 
     /* 2. Find the leaf, make room in it, and latch it. Every miss and split happens here. */
-    int result = latch_leaf(tree, update, mode, &target);
+    int result = value_is_large(update->value.size, tree->block_bytes)
+                     ? store_large_value(tree, mode, &target)
+                     : HAIL_OK;
+    if (result == HAIL_OK)
+        result = latch_leaf(tree, mode, &target);
     pool_keep_none(pool);
     if (result != HAIL_OK) {
+        if (target.stored.size > 0)
+            result = drop_large_value(tree, &target, result);
         gate_leave(tree->gate);
         return result;
     }
@@ -142,13 +218,19 @@ int tree_update(struct tree *tree, const struct record *update, enum update_mode
 
     /* 5. Stamp the leaf with that position, for the write-ahead rule, and change it. */
     if (result == HAIL_OK) {
+        NOTE(tree->os, NOTE_JOURNALED, leaf->block->number);
         change_stamp(pool, leaf, *position);
-        edit_leaf(tree, &target, update);
+        edit_leaf(tree, &target);
+        NOTE(tree->os, NOTE_CHANGED, leaf->block->number);
     }
 
     /* 6. Let go. From here every process sees the update, although it is only in memory. */
     bool is_empty = node_of(leaf)->count == 0;
+    if (target.stored.size == 0 && target.replaced.size > 0)
+        change_begin(pool); /* which goes on until that value is freed */
     view_release(pool, leaf);
+    if (target.stored.size > 0 || target.replaced.size > 0)
+        result = drop_large_value(tree, &target, result);
     if (result == HAIL_OK && is_empty)
         result = tree_shrink(tree, update->body);
     gate_leave(tree->gate);

@@ -32,9 +32,4 @@ int walker_seek(struct walker *walker, size_t from_bytes, enum direction directi
 /* To the neighbour of the current key, as walker_seek(). */
 int walker_step(struct walker *walker, enum direction direction);
 
-static inline hail_bytes walker_value(const struct walker *walker)
-{
-    return node_value(walker->leaf, walker->index);
-}
-
 #endif

@@ -1,7 +1,8 @@
 /*
  * There are two ways to commit. The usual one latches just the leaves concerned, beside other
  * writers. It needs them to be few and to have room, since nothing may be split or read from the
- * file under a latch. The other closes the gate, and can then take its time.
+ * file under a latch; and for that reason no value may be large. The other closes the gate, and can
+ * then take its time.
  */
 #include "engine/txn/commit.h"
 
@@ -39,7 +40,7 @@ static int make_room(struct transaction *transaction, const struct path_end *lea
     return HAIL_RETRY;
 }
 
-/* Finds the leaves. HAIL_RETRY if they are too many, or one may be too full. */
+/* Finds the leaves. HAIL_RETRY if they are too many, one may be too full, or a large value goes. */
 static int plan_leaves(struct transaction *transaction, struct plan *plan)
 {
     struct tree *tree = transaction->tree;
@@ -50,6 +51,8 @@ static int plan_leaves(struct transaction *transaction, struct plan *plan)
         struct path_end end;
         TRY(tree_find_leaf(tree, update->body, HEAT_SCAN, &end));
         const struct node *leaf = node_of(&end.view);
+        if (end.place.found && node_value_is_large(leaf, end.place.index))
+            return HAIL_RETRY;
         if (i == 0 || plan->leaves[plan->leaf_count - 1].frame != end.view.frame) {
             if (plan->leaf_count == MAX_LATCHED_LEAVES)
                 return HAIL_RETRY;
@@ -179,7 +182,9 @@ int transaction_commit(struct transaction *transaction, uint64_t *position)
         return transaction_validate(transaction);
     struct record record = {.type = RECORD_TRANSACTION};
     TRY(write_set_encode(transaction->tree->os, &transaction->writes, &record.body));
-    int result = transaction->writes.count <= MAX_LATCHED_WRITES
+    if (transaction->has_large_value)
+        journal_expect_large_values(transaction->tree->pool->journal);
+    int result = transaction->writes.count <= MAX_LATCHED_WRITES && !transaction->has_large_value
                      ? try_beside_others(transaction, &record, position)
                      : HAIL_RETRY;
     return result == HAIL_RETRY ? commit_alone(transaction, &record, position) : result;

@@ -82,21 +82,19 @@ static bool find(const struct notice *notice, hail_bytes bound, bool before, str
     return before && has_passed_one;
 }
 
-bool notice_seek(const struct notice *notice, hail_bytes bound, bool before,
-                 struct notice_copy copy, struct record *record)
+int notice_seek(const struct notice *notice, hail_bytes bound, bool before, struct notice_copy copy,
+                struct record *record)
 {
     for (uint64_t seen = 0; latch_word_is_held(seen = latch_peek(&notice->latch));) {
         bool found = find(notice, bound, before, record) &&
-                     key_fits(record->body, copy.block_bytes) &&
-                     value_fits(record->value, copy.block_bytes);
+                     key_fits(record->body, copy.block_bytes) && value_fits(record->value);
         if (found) {
             copy_bytes(copy.key, record->body);
-            copy_bytes(copy.value, record->value);
             record->body.data = copy.key;
-            record->value.data = copy.value;
+            TRY(buffer_keep(copy.os, copy.value, record->value, &record->value));
         }
         if (latch_unchanged(&notice->latch, seen))
-            return found;
+            return found ? HAIL_OK : HAIL_ENOTFOUND;
     }
-    return false;
+    return HAIL_ENOTFOUND;
 }

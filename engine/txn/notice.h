@@ -31,15 +31,16 @@ static inline bool notice_is_posted(const struct notice *notice)
     return latch_word_is_held(latch_peek(&notice->latch));
 }
 
-/* Where a reader wants a write copied to: room for the longest key and value of this block size. */
+/* Where a reader wants a write copied to. */
 struct notice_copy {
+    struct os *os;
     uint32_t block_bytes;
-    uint8_t *key;
-    uint8_t *value;
+    uint8_t *key; /* with room for the longest of this block size */
+    struct buffer *value;
 };
 
-/* As write_set_seek(), in whatever is posted at one moment of this call. */
-bool notice_seek(const struct notice *notice, hail_bytes bound, bool before,
-                 struct notice_copy copy, struct record *record);
+/* As write_set_seek(), in whatever is posted at one moment of this call. HAIL_ENOTFOUND. */
+int notice_seek(const struct notice *notice, hail_bytes bound, bool before, struct notice_copy copy,
+                struct record *record);
 
 #endif

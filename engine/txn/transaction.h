@@ -22,9 +22,10 @@ struct transaction {
     struct notice *notice;
     uint64_t notice_version; /* as await_whole_commit() last saw it */
     bool is_active;
-    bool is_exclusive;  /* it has closed the gate */
-    unsigned conflicts; /* in a row */
-    uint64_t serial;    /* counts beginnings, endings and attachments, so that a cursor can tell */
+    bool is_exclusive;    /* it has closed the gate */
+    bool has_large_value; /* among its writes */
+    unsigned conflicts;   /* in a row */
+    uint64_t serial; /* counts beginnings, endings and attachments, so that a cursor can tell */
     struct read_set reads;
     struct write_set writes;
 };
@@ -42,10 +43,10 @@ int transaction_begin(struct transaction *transaction, bool exclusive);
 int transaction_end(struct transaction *transaction, int result);
 
 /*
- * The key is as for node_search(). The value is copied to `buffer`, unless `value` is NULL.
- * HAIL_ENOTFOUND, with no message; HAIL_SESSION_ENDED.
+ * The key is as for node_search(). Unless `value` is NULL, the value is copied to `buffer`, which
+ * holds a block and grows for a large one. HAIL_ENOTFOUND, with no message; HAIL_SESSION_ENDED.
  */
-int transaction_get(struct transaction *transaction, hail_bytes key, uint8_t *buffer,
+int transaction_get(struct transaction *transaction, hail_bytes key, struct buffer *buffer,
                     hail_bytes *value);
 
 /* For a reader that goes to the tree itself, after await_whole_commit(). */

@@ -220,7 +220,7 @@ static void a_newer_format_is_named(void **state)
     for (size_t copies = 1; copies <= 2; copies++) {
         struct snapshot newer = snapshot_copy(&closed);
         for (size_t copy = 0; copy < copies; copy++) {
-            header_copy(&newer, copy)->version++;
+            header_copy(&newer, copy)->version = LARGE_VALUES_VERSION + 1;
             reseal_header(header_copy(&newer, copy));
         }
         expect_named(&newer, HAIL_EVERSION, "format version");
@@ -228,7 +228,7 @@ static void a_newer_format_is_named(void **state)
     for (size_t which = 1; which < crashed.count; which++) {
         struct snapshot newer = snapshot_copy(&crashed);
         struct generation_header *header = (void *)newer.files[which].bytes;
-        header->version = COMPRESSED_JOURNAL_VERSION + 1;
+        header->version = LARGE_VALUES_JOURNAL_VERSION + 1;
         generation_header_seal(header);
         expect_named(&newer, HAIL_EVERSION, "format version");
     }

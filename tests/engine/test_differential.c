@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 enum {
+    MOST_BLOCKS_PER_VALUE = 3,
     OPERATIONS = 4000,
     OPERATIONS_PER_PHASE = 700
 };
@@ -30,7 +31,7 @@ struct player {
     struct oracle *oracle;
     uint64_t delete_percent;
     uint8_t key[HAIL_MAX_KEY_BYTES(HAIL_MAX_BLOCK_BYTES)];
-    uint8_t value[HAIL_MAX_VALUE_BYTES(HAIL_MAX_BLOCK_BYTES)];
+    uint8_t value[MOST_BLOCKS_PER_VALUE * HAIL_MAX_BLOCK_BYTES];
 };
 
 static uint64_t below(struct player *player, uint64_t bound)
@@ -72,7 +73,9 @@ static hail_bytes draw_key(struct player *player, uint64_t known_percent)
 
 static hail_bytes draw_value(struct player *player)
 {
-    size_t size = draw_size(player, HAIL_MAX_VALUE_BYTES(player->plan->options.block_bytes));
+    uint64_t block_bytes = player->plan->options.block_bytes;
+    size_t size = below(player, 25) == 0 ? below(player, MOST_BLOCKS_PER_VALUE * block_bytes)
+                                         : draw_size(player, HAIL_MAX_VALUE_BYTES(block_bytes));
     if (below(player, 2) == 0)
         random_fill(&player->random, player->value, size);
     else
@@ -237,6 +240,7 @@ static struct plan plan_for(uint64_t seed, int processes, struct sim *sim)
     plan.options.journal_switch_bytes = 512 * block_bytes;
     plan.options.epoch_journal_bytes = 256 * block_bytes;
     plan.options.portable |= seed % 3 == 1;
+    plan.options.eviction = (hail_eviction)(seed % HAIL_EVICTION_COUNT);
     plan.max_key_bytes = HAIL_MAX_KEY_BYTES(block_bytes);
     if (seed % G_N_ELEMENTS(block_sizes) == 0)
         plan.max_key_bytes = LMDB_MAX_KEY_BYTES;

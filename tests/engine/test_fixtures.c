@@ -128,12 +128,59 @@ static void an_old_backup_opens_and_rolls_forward(void **state)
     check_and_go_on("backup.db", 20, 30);
 }
 
+enum {
+    LARGE_VALUES = 6
+};
+
+/* Number n has the key "n" and 700 * n + 300 bytes, which count up from n. */
+static hail_bytes large_value(size_t number, uint8_t *buffer)
+{
+    for (size_t i = 0; i < 700 * number + 300; i++)
+        buffer[i] = (uint8_t)(number + i % 253);
+    return (hail_bytes){buffer, 700 * number + 300};
+}
+
+static void large_values_open_closed_and_crashed(void **state)
+{
+    (void)state;
+    for (int crashed = 0; crashed < 2; crashed++) {
+        hail_db *db = open_fixture("large-values", crashed ? "crashed.db" : "closed.db", !crashed);
+        assert_int_equal(hail_last_recovery(db).updates_redone > 0, crashed);
+        assert_int_equal(must_be_sound(db).large_values, LARGE_VALUES);
+        for (size_t number = 0; number < LARGE_VALUES; number++) {
+            uint8_t buffer[4096];
+            hail_bytes value;
+            assert_ok(db, hail_get(db, (hail_bytes){&"0123456789"[number], 1}, &value));
+            assert_int_equal(compare_bytes(value, large_value(number, buffer)), 0);
+        }
+        must_close(db);
+    }
+}
+
+/* Before an epoch the keys get each other's values, and after it their own. */
+static hail_db *open_and_put_large_values(const char *path)
+{
+    hail_options options = tiny_options(NULL);
+    options.journal_switch_bytes = HAIL_MIN_JOURNAL_SWITCH_BYTES;
+    hail_db *db = must_open(path, &options);
+    for (size_t shift = 2; shift-- > 0;) {
+        assert_ok(db, hail_epoch(db));
+        for (size_t number = 0; number < LARGE_VALUES; number++) {
+            uint8_t buffer[4096];
+            assert_ok(db, hail_put(db, (hail_bytes){&"0123456789"[number], 1},
+                                   large_value((number + shift) % LARGE_VALUES, buffer)));
+        }
+    }
+    assert_ok(db, hail_sync(db));
+    return db;
+}
+
 static void write_fixtures(void *directory, int index)
 {
     (void)index;
     assert_int_equal(chdir(directory), 0);
-    must_close(open_and_fill("closed.db", NULL, HAIL_CODEC_LZ4));
-    (void)open_and_fill("crashed.db", NULL, HAIL_CODEC_LZ4);
+    must_close(open_and_put_large_values("closed.db"));
+    (void)open_and_put_large_values("crashed.db");
 }
 
 int main(int argc, char **argv)
@@ -145,6 +192,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         scratch_test(a_closed_database_opens),
         scratch_test(a_crashed_database_recovers_and_goes_on),
+        scratch_test(large_values_open_closed_and_crashed),
         scratch_test(trees_that_grew_too_tall_are_mended),
         scratch_test(an_old_backup_opens_and_rolls_forward),
     };

@@ -35,7 +35,8 @@ static void keys_and_values_stop_at_their_limits(void **state)
     (void)state;
     hail_db *db = open_test_database();
     hail_bytes key = {filler, HAIL_MAX_KEY_BYTES(BLOCK_BYTES)}, long_key = {filler, key.size + 1};
-    hail_bytes value = {filler, sizeof filler - 1}, long_value = {filler, sizeof filler};
+    hail_bytes value = {filler, sizeof filler - 1};
+    hail_bytes long_value = {filler, HAIL_MAX_LARGE_VALUE_BYTES + 1}; /* refused unread */
     hail_bytes nothing = {0}, got;
     for (int in_transaction = 0; in_transaction < 2; in_transaction++) {
         if (in_transaction)

@@ -13,6 +13,9 @@ static const char *const epoch_paces[] = {[false] = "at-once", [true] = "spread"
 static const char *const epoch_images[] = {[false] = "counted", [true] = "ignored", NULL};
 static const char *const codecs[] = {[HAIL_CODEC_NONE] = "none", [HAIL_CODEC_LZ4] = "lz4", NULL};
 
+#define EVICTION_NAME(constant, name) [constant] = #name,
+static const char *const evictions[] = {HAIL_EVICTIONS(EVICTION_NAME) NULL};
+
 static bool takes_images(const struct setting *setting, const void *settings)
 {
     (void)setting;
@@ -31,6 +34,8 @@ const struct setting hailstone_table[] = {
     {SHARED_SETTING("full-block-writes")},
     {SHARED_SETTING("commit")},
     {SHARED_SETTING("buffers")},
+    {ENGINE_SETTING("eviction", CHOICE, "eviction", eviction), .choices = evictions,
+     .help = "Which block leaves a full pool"},
     {SHARED_SETTING("direct")},
     {SHARED_SETTING("async-io")},
     {SHARED_SETTING("block-size")},

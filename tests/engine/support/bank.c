@@ -30,13 +30,15 @@ static hail_bytes receipt_key(int teller, int64_t number, char *key)
 
 static int make_transfer(hail_db *db, void *context)
 {
-    static const char paper[HAIL_MAX_VALUE_BYTES(HAIL_MIN_BLOCK_BYTES)] = "received with thanks";
+    static const char paper[3 * HAIL_MIN_BLOCK_BYTES] = "received with thanks";
     struct transfer *transfer = context;
     char key[KEY_BYTES];
+    size_t longest = transfer->amount % 31 == 0 ? sizeof paper /* a large value, now and then */
+                                                : HAIL_MAX_VALUE_BYTES(HAIL_MIN_BLOCK_BYTES);
     TRY(add(db, "account", transfer->payer, -transfer->amount, NULL));
     TRY(add(db, "teller", (uint64_t)transfer->teller, 1, &transfer->number));
     TRY(hail_put(db, receipt_key(transfer->teller, transfer->number, key),
-                 (hail_bytes){paper, (size_t)transfer->amount % sizeof paper}));
+                 (hail_bytes){paper, (size_t)transfer->amount % longest}));
     if (transfer->number > RECEIPTS_KEPT)
         TRY(hail_delete(db, receipt_key(transfer->teller, transfer->number - RECEIPTS_KEPT, key)));
     return add(db, "account", transfer->payee, transfer->amount, NULL);
