@@ -401,10 +401,11 @@ struct hail_statistics {
     uint64_t epoch_began_ns;    /* CLOCK_MONOTONIC, of the latest epoch; 0 if none */
     uint64_t epoch_ended_ns;    /* of the latest complete one */
     uint64_t journal_is_kept;   /* 1 if old generations stay, so that a backup can be rolled on */
+    uint64_t blocks;            /* in use or free */
     uint64_t large_values;
     uint64_t writers;            /* handles that can write; a killed one may count for a while */
     uint64_t backup_in_progress; /* 0 or 1 */
-    uint64_t reserved[12];
+    uint64_t reserved[11];
 };
 
 /* Takes no latch, and no longer for a large pool than for a small one. */

@@ -46,6 +46,7 @@ struct setting {
     const char *value_name;     /* in help; "DIR" and "FILE" also complete as paths */
     const char *const *choices; /* ends with NULL */
     const char *const *aliases; /* other names; ends with NULL */
+    bool accumulates;           /* a case's SETTING_TEXT: repeats make one text, apart by commas */
     double min, max;            /* limits on what a user gives; a max of 0 is none */
 
     /* Optional, for the settings of a run: false when the others in its structure make this one

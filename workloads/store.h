@@ -27,8 +27,9 @@
 #include <sys/types.h>
 
 enum {
-    STORE_KEY_MAX = 511,    /* Every engine takes keys of 1 to this many bytes, */
-    STORE_VALUE_MAX = 1000, /* and values of 0 to this many. */
+    STORE_KEY_MAX = 511,             /* Every engine takes keys of 1 to this many bytes, */
+    STORE_VALUE_MAX = 1000,          /* and values of 0 to this many; */
+    STORE_LARGE_VALUE_MAX = 1 << 20, /* or more, if the configuration says so and it agrees. */
     STORE_ERROR_MAX = 512,
     STORE_COUNTERS_MAX = 96,
     STORE_OWN_SETTINGS_BYTES = 1024, /* for all engines together */
@@ -84,6 +85,7 @@ struct store_config {
     char journal_directory[PATH_MAX]; /* Likewise, or "" for beside the database. */
     uint32_t workers;                 /* The most handles attached at once. */
     uint64_t expected_bytes;          /* Keys plus values, roughly; 0 if unknown. A hint only. */
+    uint64_t largest_value_bytes;     /* If more than STORE_VALUE_MAX. */
     uint64_t memory_bytes; /* The cap on the run, page cache included; 0 if none. A hint too. */
     bool after_power_cut;  /* For store_reopen(): recover even a database that looks closed. */
 
@@ -93,6 +95,11 @@ struct store_config {
     uint64_t database_block_bytes; /* What the two filesystems state as their block size. */
     uint64_t journal_block_bytes;
 };
+
+static inline size_t store_value_room(const struct store_config *config)
+{
+    return MAX(config->largest_value_bytes, STORE_VALUE_MAX);
+}
 
 /* ---- What an engine can do, and what it promises. ---- */
 

@@ -43,10 +43,11 @@ struct trial {
     const char *journal_directory;           /* as a target's; NULL without --journal-fs */
 
     /* The rest is not there while planning. */
-    bool keep;           /* --keep: the directories stay, even after a kill */
-    bool resumed;        /* the store holds what a killed trial left */
-    void *shared;        /* needs.shared_bytes of zeroed memory that every worker sees */
-    struct store *store; /* the coordinator's handle; not for workers */
+    bool keep;                       /* --keep: the directories stay, even after a kill */
+    bool resumed;                    /* the store holds what a killed trial left */
+    void *shared;                    /* zeroed memory that every worker sees */
+    size_t shared_bytes;             /* as the plan asked */
+    struct store *store;             /* the coordinator's handle; not for workers */
     struct coordinator *coordinator; /* the runner's own */
 };
 
@@ -57,15 +58,16 @@ struct trial_needs {
     uint64_t data_bytes;      /* keys plus values; without a store, the most on any one target */
     uint64_t commits;         /* with a store: updates outside transactions, and transactions */
     uint64_t rewritten_bytes; /* with a store: keys plus values that replace earlier ones */
-    uint64_t journal_bytes;   /* with a server: the most on disk at one time */
-    bool speed_guessed;       /* those three depend on its speed, and so err far on the high side */
-    uint64_t memory_bytes;    /* of the workload's own */
-    double timed_s;           /* the length of the timed phases, if the settings fix it */
-    uint64_t moved_bytes;     /* without a store: all that it reads and writes, if known */
-    uint64_t syncs;           /* without a store: the writes that each wait for the device */
-    bool can_take_turns;      /* it has one timed phase, unpaced, which calls worker_await_turn() */
-    bool direct_io;           /* opens its own files with O_DIRECT */
-    bool skipped;             /* with a refusal: it is the combination that makes no sense */
+    uint64_t largest_value_bytes; /* with a store, if that is more than STORE_VALUE_MAX */
+    uint64_t journal_bytes;       /* with a server: the most on disk at one time */
+    bool speed_guessed;    /* those three depend on its speed, and so err far on the high side */
+    uint64_t memory_bytes; /* of the workload's own */
+    double timed_s;        /* the length of the timed phases, if the settings fix it */
+    uint64_t moved_bytes;  /* without a store: all that it reads and writes, if known */
+    uint64_t syncs;        /* without a store: the writes that each wait for the device */
+    bool can_take_turns;   /* it has one timed phase, unpaced, which calls worker_await_turn() */
+    bool direct_io;        /* opens its own files with O_DIRECT */
+    bool skipped;          /* with a refusal: it is the combination that makes no sense */
 };
 
 struct worker {
@@ -158,7 +160,8 @@ struct workload {
     const char *summary;
     const struct setting *settings; /* each takes a list; two workloads may use the same name */
     size_t settings_bytes;
-    const char *preset_workers; /* NULL: twice the CPUs */
+    const char *preset_workers;                          /* NULL: twice the CPUs */
+    uint32_t (*workers_asked_for)(const void *settings); /* optional: overrides that */
     bool uses_store;
     bool resumable;
     const struct workload_server *server;   /* optional */

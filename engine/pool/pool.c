@@ -102,6 +102,7 @@ int pool_detach(struct pool *pool, int result)
 void pool_report(const struct pool *pool, hail_statistics *statistics)
 {
     statistics->database_bytes = database_bytes(pool->block_bytes, pool_block_count(pool));
+    statistics->blocks = pool_block_count(pool);
     statistics->pool_blocks = pool_frame_count(pool);
     /* A frame can be counted clean just before it is counted dirty. */
     uint32_t dirty = shared_load(&pool->shared->dirty_count);

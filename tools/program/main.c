@@ -3,6 +3,7 @@
 #include "tools/program/build_info/version.h"
 #include "tools/program/cli/command.h"
 #include "tools/program/cli/shortage.h"
+#include "tools/program/cli/signpost.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -11,12 +12,23 @@
 #include <unistd.h>
 
 extern const struct command run_command, advise_command, lab_command, plug_command, study_command,
-    plot_command, report_command, compare_command, lesson_command, db_command, package_command;
+    plot_command, report_command, compare_command, lesson_command, db_command, threeen1_command,
+    package_command;
 
 static const struct command *const commands[] = {
-    &run_command,    &advise_command, &lab_command,     &plug_command,
-    &study_command,  &plot_command,   &report_command,  &compare_command,
-    &lesson_command, &db_command,     &package_command, NULL,
+    &run_command,
+    &advise_command,
+    &lab_command,
+    &plug_command,
+    &study_command,
+    &plot_command,
+    &report_command,
+    &compare_command,
+    &lesson_command,
+    &db_command,
+    &threeen1_command,
+    &package_command,
+    NULL,
 };
 
 static const struct command program_command = {
@@ -54,6 +66,8 @@ int main(int argc, char **argv)
                program_compiler, *program_commit ? " commit " : "", program_commit);
     else
         code = command_dispatch(&program_command, (const char *const *)argv + (argc > 0));
+    if (argc > 1 && (code == EXIT_USAGE || code == EXIT_FAILED))
+        signpost_print((const char *const *)argv + 1);
     if ((fflush(stdout) != 0 || ferror(stdout)) && code == EXIT_OK)
         code = command_error(EXIT_FAILED, "cannot write to standard output");
     return code;

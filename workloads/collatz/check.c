@@ -1,8 +1,8 @@
 /* The self-check of 3n+1. It runs on the reopened database, outside the timed part. */
 #include "workloads/collatz/collatz.h"
 
-#include "workloads/collatz/spelling.h"
 #include "workloads/support/random.h"
+#include "workloads/support/spelling.h"
 
 #include <inttypes.h>
 

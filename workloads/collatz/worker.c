@@ -8,8 +8,8 @@
  * that make a resumed run skip the very walk whose result was lost. */
 #include "workloads/collatz/collatz.h"
 
-#include "workloads/collatz/spelling.h"
 #include "workloads/support/clock.h"
+#include "workloads/support/spelling.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -21,6 +21,8 @@ static const struct setting io_table[] = {
      .help = "Records that each process adds in an append phase"},
     {SECONDS_SETTING("phase-time", struct io_settings, phase_time_s), .preset_help = "no limit",
      .max = 1e6, .help = "End each phase after this time, and then flush"},
+    {REAL_SETTING("compressibility", struct io_settings, compressibility_percent), .preset = "0",
+     .max = 100, .help = "Percentage of the data that compression can take away"},
     {SWITCH_SETTING("direct", struct io_settings, direct), .preset = "off",
      .help = "Bypass the page cache in all phases but the appends"},
     {SWITCH_SETTING("preallocate", struct io_settings, preallocate), .preset = "off",

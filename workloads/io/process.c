@@ -41,6 +41,7 @@ static struct process *process_new(const struct worker *worker)
         .new_version = RAW_FIRST_VERSION,
         .random = random_seeded(trial->seed, (uint64_t)shared->pattern << 32 | worker->index),
     };
+    records_make_compressible(&process->file.records, settings->compressibility_percent);
     *process->report = (struct io_report){0};
     if (!pattern->appends) {
         process->versions = shared->versions + worker->index * process->records;

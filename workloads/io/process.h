@@ -13,6 +13,7 @@ struct io_settings {
     uint64_t file_bytes;
     uint64_t appends;
     double phase_time_s;
+    double compressibility_percent;
     bool direct;
     bool preallocate;
     enum spread spread;

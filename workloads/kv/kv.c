@@ -23,6 +23,8 @@ static const struct setting kv_table[] = {
      .help = "Share of updates in the mix"},
     {REAL_SETTING("zipf", struct kv_settings, zipf), .preset = "0.99", .max = 0.999,
      .help = "Skew of the mix; 0 is uniform"},
+    {REAL_SETTING("compressibility", struct kv_settings, compressibility_percent), .preset = "0",
+     .max = 100, .help = "Percentage of the data that compression can take away"},
     {0},
 };
 
@@ -78,7 +80,8 @@ static bool kv_run(struct trial *trial, json_t *result, struct failure *why)
     const struct phase mix = {.name = "Zipfian mix", .work = kv_mix, .goal = operations};
 
     struct phase_outcome outcome;
-    kv_values_init(&shared->values, settings->value_bytes, trial->seed);
+    kv_values_init(&shared->values, settings->value_bytes, settings->compressibility_percent,
+                   trial->seed);
     for (size_t i = 0; i < G_N_ELEMENTS(before_scan); i++)
         if (!run_and_score(trial, before_scan[i], result, &outcome, why))
             return false;

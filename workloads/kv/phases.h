@@ -3,7 +3,7 @@
 #define WORKLOADS_KV_PHASES_H
 
 #include "workloads/kv/record.h"
-#include "workloads/kv/zipf.h"
+#include "workloads/support/zipf.h"
 #include "workloads/workload.h"
 
 struct kv_settings {
@@ -12,6 +12,7 @@ struct kv_settings {
     uint64_t value_bytes;
     double update_percent;
     double zipf;
+    double compressibility_percent;
 };
 
 enum kv_count {

@@ -21,11 +21,17 @@ struct kv_key kv_key(uint64_t number)
     return key;
 }
 
-void kv_values_init(struct kv_values *values, size_t bytes, uint64_t seed)
+void kv_values_init(struct kv_values *values, size_t bytes, double compressibility_percent,
+                    uint64_t seed)
 {
     struct random random = random_seeded(seed, UINT64_MAX);
     values->bytes = bytes;
     random_fill(&random, values->filler, sizeof values->filler);
+    /* The header does not compress, so the rest of each value has to make up for it. */
+    size_t period = bytes - KV_HEADER_BYTES;
+    size_t zeros = (size_t)(compressibility_percent / 100 * (double)bytes);
+    for (size_t i = 0; period > 0 && i < sizeof values->filler; i++)
+        values->filler[i] = i % period < zeros ? 0 : values->filler[i];
 }
 
 static const unsigned char *filler_of(const struct kv_values *values, const uint64_t header[2])

@@ -18,7 +18,7 @@ struct kv_key {
     char digits[KV_KEY_BYTES];
 };
 
-/* The rest of a value is a slice of `filler`, which is random and so does not compress. */
+/* The rest of a value is a slice of `filler`, which is random but for runs of zeros. */
 struct kv_values {
     size_t bytes;
     unsigned char filler[KV_FILLER_BYTES + STORE_VALUE_MAX];
@@ -29,7 +29,8 @@ uint64_t kv_scattered_number(uint64_t record);
 
 struct kv_key kv_key(uint64_t number);
 
-void kv_values_init(struct kv_values *values, size_t bytes, uint64_t seed);
+void kv_values_init(struct kv_values *values, size_t bytes, double compressibility_percent,
+                    uint64_t seed);
 
 /* Version 0 is what a fill stores. */
 void kv_make_value(const struct kv_values *values, uint64_t number, uint64_t version,

@@ -35,6 +35,14 @@ void records_free(struct records *records)
     *records = (struct records){0};
 }
 
+void records_make_compressible(struct records *records, double percent)
+{
+    const size_t period = 512;
+    for (size_t i = 0; percent > 0 && i < records->record_bytes; i++)
+        if ((double)(i % period) < percent / 100 * (double)period)
+            records->noise[i] = 0;
+}
+
 static word_pair record_mask(const struct records *records, uint64_t number, unsigned version)
 {
     uint64_t word = random_mix(random_mix(records->file_key + number) + version);

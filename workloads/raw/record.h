@@ -22,6 +22,9 @@ struct records {
 struct records records_new(size_t record_bytes, uint64_t seed, uint64_t file_number);
 void records_free(struct records *records);
 
+/* From now on that share of each 512 bytes repeats one short pattern, which compresses away. */
+void records_make_compressible(struct records *records, double percent);
+
 /* Fills the buffer with a record. */
 void record_make(struct records *records, uint64_t number, unsigned version);
 

@@ -33,6 +33,6 @@ function(optional_engine name module oldest packages)
   set(sources ${sources} PARENT_SCOPE)
 endfunction()
 
-optional_engine(sqlite sqlite3 3.20 "libsqlite3-dev (or sqlite-devel)")
+optional_engine(sqlite sqlite3 3.24 "libsqlite3-dev (or sqlite-devel)")
 optional_engine(rocksdb rocksdb 7.8 "librocksdb-dev (or rocksdb-devel)")
 target_sources(workloads PRIVATE ${sources})

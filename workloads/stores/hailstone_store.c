@@ -245,6 +245,9 @@ static const char *hailstone_refusal(const struct store_config *config)
                  format_size(config->database_block_bytes).text);
         return error.message;
     }
+    if (config->largest_value_bytes > STORE_VALUE_MAX &&
+        4 * (config->largest_value_bytes + STORE_KEY_MAX) > options.journal_buffer_bytes)
+        return "--journal-buffer must be over four times the largest value";
     return hail_check_options(&options, &error) == HAIL_OK ? NULL : error.message;
 }
 
@@ -346,7 +349,9 @@ static struct store_needs hailstone_needs(const struct store_config *config)
     uint64_t journal_bytes = store_estimate(config->expected_bytes + config->rewritten_bytes, 200) +
                              store_padding_bytes(config);
     journal_bytes = with_step(journal_bytes, 1, 16 * MIB);
-    uint64_t database_bytes = store_estimate(config->expected_bytes, 100);
+    /* A value of just over a quarter of a block takes a whole one. */
+    bool overflows = config->largest_value_bytes > HAIL_MAX_VALUE_BYTES(options.block_bytes);
+    uint64_t database_bytes = store_estimate(config->expected_bytes, overflows ? 400 : 100);
     uint64_t epoch_bytes =
         options.epoch_journal_bytes + (options.epoch_ignores_images ? database_bytes : 0);
     if (options.journal == HAIL_JOURNAL_OFF)

@@ -1,4 +1,4 @@
-/* SQLite: one table without rowid, in WAL mode, through prepared statements.
+/* SQLite: one table, in WAL mode, through prepared statements.
  *
  * Each connection has a private page cache, so the workers divide --buffers among them. SQLite
  * keeps no totals across connections, so the handles add theirs up in a small mapped file. */
@@ -42,7 +42,8 @@ enum statement {
 
 static const char *const statement_texts[SQL_STATEMENTS] = {
     [SQL_GET] = "SELECT value FROM pairs WHERE key = ?",
-    [SQL_PUT] = "INSERT OR REPLACE INTO pairs VALUES (?, ?)",
+    [SQL_PUT] =
+        "INSERT INTO pairs VALUES (?, ?) ON CONFLICT (key) DO UPDATE SET value = excluded.value",
     [SQL_DELETE] = "DELETE FROM pairs WHERE key = ?",
     [SQL_SCAN] = "SELECT key, value FROM pairs WHERE key >= ? ORDER BY key",
     [SQL_BEGIN_READ] = "BEGIN",
@@ -65,7 +66,7 @@ struct sqlite {
     struct totals *totals;
     uint64_t commits_seen, seen_ns; /* While it waits for a lock. */
     int log_frames;                 /* The WAL's length after this handle's latest commit. */
-    unsigned char value[STORE_VALUE_MAX];
+    unsigned char value[];          /* store_value_room() of them */
 };
 
 static enum store_status check(struct store *store, int code, const char *action)
@@ -198,8 +199,9 @@ static enum store_status sqlite_get(struct store *store, struct store_bytes key,
     enum store_status status = STORE_MISSING;
     if (code == SQLITE_ROW) {
         struct store_bytes found = column(query, 0);
-        status =
-            found.size <= sizeof sqlite->value ? STORE_OK : check(store, SQLITE_TOOBIG, "read");
+        status = found.size <= store_value_room(&store->config)
+                     ? STORE_OK
+                     : check(store, SQLITE_TOOBIG, "read");
         if (status == STORE_OK)
             *value =
                 (struct store_bytes){memcpy(sqlite->value, found.data, found.size), found.size};
@@ -328,7 +330,11 @@ static enum store_status configure(struct store *store, enum store_role role)
     enum store_status status = execute(store, sql, "configure the database");
     if (status != STORE_OK || role != STORE_CREATOR)
         return status;
-    return execute(store, "CREATE TABLE pairs (key BLOB PRIMARY KEY, value BLOB) WITHOUT ROWID",
+    /* Its manual advises against WITHOUT ROWID for large rows, each of which would overflow. */
+    return execute(store,
+                   store->config.largest_value_bytes > STORE_VALUE_MAX
+                       ? "CREATE TABLE pairs (key BLOB PRIMARY KEY, value BLOB)"
+                       : "CREATE TABLE pairs (key BLOB PRIMARY KEY, value BLOB) WITHOUT ROWID",
                    "create the table");
 }
 
@@ -368,7 +374,7 @@ static enum store_status release(struct store *store)
 
 static enum store_status sqlite_open(struct store *store, enum store_role role)
 {
-    struct sqlite *sqlite = g_malloc0(sizeof *sqlite);
+    struct sqlite *sqlite = g_malloc0(sizeof *sqlite + store_value_room(&store->config));
     store->state = sqlite;
     sqlite->batch.engine = &sqlite_batches;
     if (connect_and_prepare(store, role) == STORE_OK)

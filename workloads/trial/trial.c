@@ -238,6 +238,7 @@ bool trial_execute(struct trial *trial, const struct trial_needs *needs,
     coordinator->spans = json_array();
     coordinator->work = shared_memory_create(sizeof *coordinator->work, why);
     trial->coordinator = coordinator;
+    trial->shared_bytes = needs->shared_bytes;
     trial->shared = shared_memory_create(needs->shared_bytes, why);
 
     const struct store_config *config = trial->store_config;

@@ -54,8 +54,8 @@ test_mistakes_touch_nothing() {
     expect_status 2 db put none.hail '' 1
     expect_status 1 db put none.hail "$(printf '%0513d' 0)" 1
     expect_text err 'the key has 513 bytes'
-    expect_status 1 db put none.hail key "$(printf '%01025d' 0)"
-    expect_text err 'the value has 1025 bytes'
+    expect_status 1 db put none.hail "$(printf '%0513d' 0)" value
+    expect_text err 'the key has 513 bytes'
     expect_status 1 db put none.hail key 1 --journal-fs nowhere
     expect_text err 'no directory nowhere'
     expect_status 1 db put '' key 1

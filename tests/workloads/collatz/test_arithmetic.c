@@ -2,9 +2,9 @@
 #include "tests/support/testing.h"
 
 #include "workloads/collatz/sequence.h"
-#include "workloads/collatz/spelling.h"
 #include "workloads/support/file.h"
 #include "workloads/support/random.h"
+#include "workloads/support/spelling.h"
 
 #include <stdlib.h>
 

@@ -2,8 +2,8 @@
 #include "tests/support/testing.h"
 
 #include "workloads/collatz/collatz.h"
-#include "workloads/collatz/spelling.h"
 #include "workloads/stores/settings.h"
+#include "workloads/support/spelling.h"
 
 #include <stdio.h>
 

@@ -19,7 +19,7 @@ static void test_any_changed_byte_spoils_a_value(void **state)
     struct store_bytes bytes = {value, 40};
     uint64_t number = 0;
     uint64_t version = 0;
-    kv_values_init(&values, bytes.size, 1);
+    kv_values_init(&values, bytes.size, 0, 1);
     kv_make_value(&values, 77, 5, value);
     assert_true(kv_read_value(&values, bytes, &number, &version) && number == 77 && version == 5);
     for (size_t i = 0; i < bytes.size; i++) {
@@ -84,7 +84,7 @@ static void test_the_check_finds_what_an_engine_could_get_wrong(void **state)
     struct failure why;
     struct kv_shared *shared = g_malloc0(sizeof *shared);
     struct trial trial = {.settings = &settings, .workers = 1, .shared = shared, .store = &store};
-    kv_values_init(&shared->values, settings.value_bytes, 1);
+    kv_values_init(&shared->values, settings.value_bytes, 0, 1);
     shared->popularity = zipf_prepare(RECORDS, settings.zipf);
     assert_ok(&store, store_create(&store, &config, NULL));
     work_alone(&trial, kv_fill_in_order);

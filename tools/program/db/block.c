@@ -5,22 +5,23 @@
 
 struct listing {
     const hail_block_info *info;
-    bool as_numbers;
+    const struct db_options *options;
     uint32_t count;
     uint64_t key_bytes, shared_bytes;
 };
 
-static void print_fence(const char *label, hail_bytes fence, bool as_number)
+static void print_fence(const char *label, hail_bytes fence, const struct db_options *options)
 {
     printf("  %-13s", label);
     if (fence.size > 0)
-        db_print_bytes(stdout, fence, as_number);
+        db_print_key(fence, options);
     else
         fputs("no bound", stdout);
     putchar('\n');
 }
 
-static void print_head(const hail_block_info *info, uint64_t block_bytes, bool as_numbers)
+static void print_head(const hail_block_info *info, uint64_t block_bytes,
+                       const struct db_options *options)
 {
     printf("Block %" PRIu32 "%s is ", info->block,
            info->block == HAIL_ROOT_BLOCK ? ", the root," : "");
@@ -35,8 +36,8 @@ static void print_head(const hail_block_info *info, uint64_t block_bytes, bool a
            info->entries);
     printf("  stamp        %" PRIu64 ": it may be written once the journal is durable that far\n",
            info->stamp);
-    print_fence("keys above", info->low, as_numbers);
-    print_fence("and up to", info->high, as_numbers);
+    print_fence("keys above", info->low, options);
+    print_fence("and up to", info->high, options);
     printf("\n%5s  %6s  %s\n", "entry", "shared", info->level ? "child" : "key = value");
 }
 
@@ -46,10 +47,13 @@ static int print_entry(void *context, const hail_block_entry *entry)
     printf("%5" PRIu32 "  %6" PRIu32 "  ", listing->count++, entry->shared_bytes);
     if (listing->info->level > 0)
         printf("block %" PRIu32 " for keys up to ", entry->child);
-    db_print_bytes(stdout, entry->key, listing->as_numbers);
-    if (listing->info->level == 0) {
+    db_print_key(entry->key, listing->options);
+    if (listing->info->level == 0 && entry->child != 0) {
+        printf(" = a large value of %s, from block %" PRIu32, format_size(entry->value.size).text,
+               entry->child);
+    } else if (listing->info->level == 0) {
         fputs(" = ", stdout);
-        db_print_bytes(stdout, entry->value, listing->as_numbers);
+        db_print_value(entry->value, listing->options);
     }
     putchar('\n');
     listing->key_bytes += entry->key.size;
@@ -76,9 +80,16 @@ static int explain(hail_db *db, const struct invocation *invocation, void *conte
                *block);
         return EXIT_OK;
     }
+    if (info.is_overflow) {
+        printf("Block %" PRIu32 " is an overflow block: it holds a piece of a large value.\n",
+               *block);
+        if (info.link != 0)
+            printf("The next piece is in block %" PRIu32 ".\n", info.link);
+        return EXIT_OK;
+    }
 
-    print_head(&info, statistics.block_bytes, options->numbers);
-    struct listing listing = {.info = &info, .as_numbers = options->numbers};
+    print_head(&info, statistics.block_bytes, options);
+    struct listing listing = {.info = &info, .options = options};
     if (hail_inspect_block(db, *block, &info, print_entry, &listing) != HAIL_OK)
         return db_failure(db);
     if (info.level > 0)

@@ -1,25 +1,14 @@
 /* `collatzbench db`: the operator's tools, and what they share. */
 #include "tools/program/db/db.h"
 
-#include "tools/program/db/extract_format.h"
 #include "tools/program/db/timestamp.h"
 #include "workloads/stores/hailstone_store.h"
 #include "workloads/support/file.h"
 
 #include <inttypes.h>
 
-const struct setting db_creating_options[] = {
-    DB_NUMBERS_OPTION,
-    DB_JOURNAL_FS_OPTION,
-    DB_JOURNAL_KEEP_OPTION,
-    {SIZE_SETTING("block-size", struct db_options, block_size_bytes), .preset = "4k",
-     .min = HAIL_MIN_BLOCK_BYTES, .max = HAIL_MAX_BLOCK_BYTES,
-     .help = "Block size of a new database: a key may take an eighth of it, a value a quarter"},
-    {0},
-};
-
 const struct setting db_key_options[] = {
-    DB_NUMBERS_OPTION, DB_JOURNAL_FS_OPTION, DB_JOURNAL_KEEP_OPTION, {0}};
+    DB_NUMBERS_OPTION, DB_GLOBAL_OPTION, DB_JOURNAL_FS_OPTION, DB_JOURNAL_KEEP_OPTION, {0}};
 
 const struct setting db_working_options[] = {DB_JOURNAL_FS_OPTION, DB_JOURNAL_KEEP_OPTION, {0}};
 
@@ -37,6 +26,12 @@ hail_options db_engine_options(const struct db_options *options)
     if (options->block_size_bytes)
         engine.block_bytes = (uint32_t)options->block_size_bytes;
     return engine;
+}
+
+const char *db_text_path(const struct invocation *invocation)
+{
+    const char *path = invocation->operands[1];
+    return path && strcmp(path, "-") != 0 ? path : NULL;
 }
 
 int db_failure(const hail_db *db)
@@ -63,7 +58,7 @@ static int open_database(const struct invocation *invocation, enum db_access acc
 {
     hail_options options = db_engine_options(invocation->options);
     options.create = access == DB_CREATE;
-    options.read_only = access == DB_READ;
+    options.read_only = access == DB_READ || access == DB_WATCH;
     hail_error error;
     if (hail_check_options(&options, &error) != HAIL_OK)
         return command_error(EXIT_USAGE, "%s", error.message);
@@ -76,7 +71,7 @@ static int open_database(const struct invocation *invocation, enum db_access acc
 
     g_autofree char *path = db_file(invocation->operands[0]);
     int status = hail_open(path, &options, db, &error);
-    if (status == HAIL_ERECOVER && options.read_only) {
+    if (status == HAIL_ERECOVER && access == DB_READ) {
         options.read_only = false;
         status = hail_open(path, &options, db, &error);
     }
@@ -117,46 +112,28 @@ int db_block_bytes(const struct invocation *invocation, uint64_t *block_bytes)
     return path_exists(path) ? db_run(invocation, DB_READ, read_block_bytes, block_bytes) : EXIT_OK;
 }
 
-static bool field_fits(const char *role, size_t bytes, size_t max_bytes, struct failure *why)
-{
-    return bytes <= max_bytes ||
-           failed(why,
-                  "the %s has %zu bytes and the limit is %zu; a new database with a larger "
-                  "--block-size takes more",
-                  role, bytes, max_bytes);
-}
-
 bool db_record_fits(hail_bytes key, hail_bytes value, uint64_t block_bytes, struct failure *why)
 {
     if (key.size == 0)
         return failed(why, "a key cannot be empty");
-    return field_fits("key", key.size, HAIL_MAX_KEY_BYTES(block_bytes), why) &&
-           field_fits("value", value.size, HAIL_MAX_VALUE_BYTES(block_bytes), why);
-}
-
-void db_print_bytes(FILE *out, hail_bytes bytes, bool as_number)
-{
-    uint128 number = 0;
-    if (as_number && unspell_number(bytes.data, bytes.size, &number))
-        fputs(format_uint128(number).text, out);
-    else
-        extract_write_quoted(out, bytes.data, bytes.size);
+    if (key.size > HAIL_MAX_KEY_BYTES(block_bytes))
+        return failed(why,
+                      "the key has %zu bytes and the limit is %zu; a new database with a larger "
+                      "--block-size takes more",
+                      key.size, (size_t)HAIL_MAX_KEY_BYTES(block_bytes));
+    return value.size <= HAIL_MAX_LARGE_VALUE_BYTES ||
+           failed(why, "the value has %zu bytes and the limit is %d", value.size,
+                  HAIL_MAX_LARGE_VALUE_BYTES);
 }
 
 static const struct command *const subcommands[] = {
-    &db_put_command,
-    &db_get_command,
-    &db_delete_command,
-    &db_integ_command,
-    &db_recover_command,
-    &db_journal_command,
-    &db_backup_command,
-    &db_extract_command,
-    &db_load_command,
-    &db_reorg_command,
-    &db_tree_command,
-    &db_block_command,
-    NULL,
+    &db_put_command,     &db_get_command,
+    &db_delete_command,  &db_info_command,
+    &db_integ_command,   &db_recover_command,
+    &db_journal_command, &db_backup_command,
+    &db_extract_command, &db_load_command,
+    &db_reorg_command,   &db_tree_command,
+    &db_block_command,   NULL,
 };
 
 const struct command db_command = {

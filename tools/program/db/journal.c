@@ -15,6 +15,10 @@ static const char *const type_names[] = {
 
 struct reading {
     const struct db_options *options;
+    int64_t since_ns, until_ns;
+    GString *key; /* NULL for any record */
+    bool key_is_prefix;
+    uint64_t passed_over;
     uint64_t counts[G_N_ELEMENTS(type_names)];
     uint64_t bytes[G_N_ELEMENTS(type_names)];
     uint64_t total_count, total_bytes;
@@ -33,18 +37,30 @@ static void print_record(const struct reading *reading, const hail_record *recor
         printf(" of block %" PRIu32, record->block);
     if (record->type == HAIL_RECORD_PUT || record->type == HAIL_RECORD_DELETE) {
         putchar(' ');
-        db_print_bytes(stdout, record->key, reading->options->numbers);
+        db_print_key(record->key, reading->options);
     }
     if (record->type == HAIL_RECORD_PUT) {
         fputs(" = ", stdout);
-        db_print_bytes(stdout, record->value, reading->options->numbers);
+        db_print_value(record->value, reading->options);
     }
     putchar('\n');
+}
+
+static bool is_wanted(const struct reading *reading, const hail_record *record)
+{
+    if (record->time_ns < reading->since_ns || record->time_ns > reading->until_ns)
+        return false;
+    return !reading->key || (record->key.size > 0 && db_has_prefix(record->key, reading->key) &&
+                             (reading->key_is_prefix || record->key.size == reading->key->len));
 }
 
 static int visit_record(void *context, const hail_record *record)
 {
     struct reading *reading = context;
+    if (!is_wanted(reading, record)) {
+        reading->passed_over++;
+        return HAIL_OK;
+    }
     if (!reading->options->summary)
         print_record(reading, record);
     reading->generation = record->generation;
@@ -78,9 +94,32 @@ static void print_summary(const struct reading *reading)
     table_print(table, stdout, TABLE_TEXT);
 }
 
+static bool set_filters(struct reading *reading, GString *key, struct failure *why)
+{
+    const struct db_options *options = reading->options;
+    if (options->since_time && !timestamp_parse(options->since_time, &reading->since_ns, why))
+        return failed_while(why, "--since-time");
+    if (options->until_time && !timestamp_parse(options->until_time, &reading->until_ns, why))
+        return failed_while(why, "--until-time");
+    if (reading->since_ns > reading->until_ns)
+        return failed(why, "--since-time is later than --until-time");
+    if (options->key && options->prefix)
+        return failed(why, "give --key or --prefix, not both");
+    const char *typed = options->key ? options->key : options->prefix;
+    reading->key = typed ? key : NULL;
+    reading->key_is_prefix = options->prefix != NULL;
+    return !typed || db_parse_key(typed, options, key, why) ||
+           failed_while(why, "%s", options->key ? "--key" : "--prefix");
+}
+
 static int journal_main(const struct invocation *invocation)
 {
-    struct reading reading = {.options = invocation->options};
+    struct reading reading = {
+        .options = invocation->options, .since_ns = INT64_MIN, .until_ns = INT64_MAX};
+    g_autoptr(GString) key = g_string_new("");
+    struct failure why;
+    if (!set_filters(&reading, key, &why))
+        return command_error(EXIT_USAGE, "%s", why.text);
     hail_options options = db_engine_options(invocation->options);
     hail_error error;
     g_autofree char *path = db_file(invocation->operands[0]);
@@ -90,7 +129,10 @@ static int journal_main(const struct invocation *invocation)
         return command_error(EXIT_FAILED, "%s", error.message);
     }
 
-    if (reading.total_count == 0) {
+    if (reading.total_count == 0 && reading.passed_over > 0) {
+        printf("None of the journal's %s records matches.\n",
+               format_count(reading.passed_over).text);
+    } else if (reading.total_count == 0) {
         puts("No records. The last process to close a database removes its journal, unless it has "
              "--journal-keep.");
     } else {
@@ -104,7 +146,17 @@ static int journal_main(const struct invocation *invocation)
 static const struct setting journal_options[] = {
     {FLAG_SETTING("summary", struct db_options, summary),
      .help = "Print only the count and size of each type of record"},
+    {TEXT_SETTING("since-time", struct db_options, since_time), .value_name = "TIME",
+     .aliases = (const char *const[]){"since", NULL},
+     .help = "Only what was written at this time or later"},
+    {TEXT_SETTING("until-time", struct db_options, until_time), .value_name = "TIME",
+     .aliases = (const char *const[]){"until", NULL}, .help = "Only what was written by this time"},
+    {TEXT_SETTING("key", struct db_options, key), .value_name = "KEY",
+     .help = "Only the updates of this key"},
+    {TEXT_SETTING("prefix", struct db_options, prefix), .value_name = "KEY",
+     .help = "Only those of keys that begin so; with --global, of a node and all below it"},
     DB_NUMBERS_OPTION,
+    DB_GLOBAL_OPTION,
     DB_JOURNAL_FS_OPTION,
     {0},
 };

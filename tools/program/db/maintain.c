@@ -33,6 +33,9 @@ static void print_integ(const hail_integ_report *report)
            format_size(report->key_bytes).text, format_size(report->value_bytes).text);
     printf("blocks  %s of %s, %s free\n", format_count(report->blocks).text,
            format_size(report->block_bytes).text, format_count(report->free_blocks).text);
+    if (report->large_values > 0)
+        printf("large   %s of the values, in %s overflow blocks\n",
+               format_count(report->large_values).text, format_count(report->overflow_blocks).text);
     puts("No errors found.");
 }
 
@@ -108,7 +111,8 @@ const struct command db_integ_command = {
     .summary = "Check every block, and report the tree's depth and fill",
     .operands = "DATABASE",
     .description = "Checks each block's checksum and layout, the order of all keys, and that every "
-                   "block is in the tree or free exactly once. On damage it names the block, and "
+                   "block is in the tree, in a large value or free, exactly once. On damage it "
+                   "names the block, and "
                    "the exit code is 1.",
     .min_operands = 1,
     .max_operands = 1,

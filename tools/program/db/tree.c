@@ -35,7 +35,7 @@ static bool read_node(hail_db *db, uint32_t block, uint32_t parent_level, struct
     *node = (struct node){0};
     if (hail_inspect_block(db, block, &node->info, add_child, node) != HAIL_OK)
         return failed(why, "%s", hail_message(db));
-    if (node->info.is_free || node->info.level >= parent_level)
+    if (node->info.is_free || node->info.is_overflow || node->info.level >= parent_level)
         return failed(why, "block %" PRIu32 " moved while the tree was being read", block);
     add_child(node, &(hail_block_entry){.child = node->info.link});
     return true;
@@ -44,7 +44,7 @@ static bool read_node(hail_db *db, uint32_t block, uint32_t parent_level, struct
 struct walk {
     hail_db *db;
     uint64_t block_bytes;
-    bool as_numbers;
+    const struct db_options *options;
     struct failure why;
 
     /* For the picture. A node is as wide as the leaves below it. */
@@ -70,7 +70,7 @@ static void print_node(const struct walk *walk, const struct node *node)
            nouns[info->level > 0][count == 1], fill_percent(walk, info->used_bytes, 1));
     if (info->high.size > 0) {
         fputs(", up to ", stdout);
-        db_print_bytes(stdout, info->high, walk->as_numbers);
+        db_print_key(info->high, walk->options);
     }
     putchar('\n');
 }
@@ -164,8 +164,7 @@ static int show_tree(hail_db *db, const struct invocation *invocation, void *con
     hail_statistics statistics;
     if (hail_get_statistics(db, &statistics) != HAIL_OK)
         return db_failure(db);
-    struct walk walk = {
-        .db = db, .block_bytes = statistics.block_bytes, .as_numbers = options->numbers};
+    struct walk walk = {.db = db, .block_bytes = statistics.block_bytes, .options = options};
     if (outline(&walk, HAIL_ROOT_BLOCK, HAIL_MAX_DEPTH, "") &&
         (!options->out || draw(&walk, options->out)))
         return EXIT_OK;

@@ -113,6 +113,7 @@ void case_prepare(const struct run_case *run_case, GStrv directories, uint64_t s
         .config = {.settings = run_case->store,
                    .workers = (uint32_t)run_case->common.workers + run_case->needs.extra_workers,
                    .expected_bytes = run_case->needs.data_bytes,
+                   .largest_value_bytes = run_case->needs.largest_value_bytes,
                    .memory_bytes = run_case->common.memory_bytes,
                    .expected_commits = run_case->needs.commits,
                    .rewritten_bytes = run_case->needs.rewritten_bytes,

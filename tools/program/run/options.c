@@ -213,7 +213,10 @@ bool run_options_values(const struct run_options *options, const struct setting 
         if (!argument_is(options->arguments[i], setting->name))
             continue;
         const char *value = argument_value(options->arguments[i]);
-        if (setting->kind == SETTING_RANGE || setting->kind == SETTING_TEXT)
+        if (setting->accumulates && **values) {
+            g_autofree char *earlier = **values;
+            **values = g_strconcat(earlier, ",", value, NULL);
+        } else if (setting->kind == SETTING_RANGE || setting->kind == SETTING_TEXT)
             strv_add(values, value);
         else if (check_ungrouped(setting, value, why))
             list_split(value, values);

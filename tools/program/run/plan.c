@@ -71,6 +71,8 @@ static bool apply_axes(struct plan *plan, const struct axes *axes, struct run_ca
             return false;
     }
     const struct workload *workload = made->workload;
+    if (workload->workers_asked_for && !run_options_include(plan->options, "workers"))
+        made->common.workers = workload->workers_asked_for(made->settings);
     bool spans = workload->spans_targets && workload->spans_targets(made->settings);
     made->targets = &plan->targets[spans ? 0 : axes->items[axes->target_axis].at];
     made->target_count = spans ? g_strv_length(plan->options->fs) : 1;

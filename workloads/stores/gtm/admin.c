@@ -23,6 +23,7 @@ enum {
     BUFFERS_MIN = 64,
     BUFFERS_MAX = 2097151,
     KEY_BYTES_MAX = 1019,
+    VALUE_BYTES_MAX = 500000,       /* Not the manual's: see gtm_refusal(). */
     DIRECTORY_BYTES_MAX = 255 - 32, /* Room for the name of an old journal generation. */
 };
 
@@ -42,6 +43,9 @@ const char *gtm_refusal(const struct store_config *config)
                "own subdirectory";
     if (buffers < BUFFERS_MIN || buffers > BUFFERS_MAX)
         return "--buffers must hold 64 to 2,097,151 blocks";
+    if (config->largest_value_bytes > VALUE_BYTES_MAX)
+        return "values can have at most 500,000 bytes here, since a transaction passes the old and "
+               "the new one in a single string";
     if (settings->async_io && config->database_block_bytes > settings->block_size_bytes)
         return "--async-io on needs a --block-size of at least the filesystem's";
     if (settings->journal == STORE_JOURNAL_OFF)
@@ -81,11 +85,12 @@ static bool define_database(const struct store_config *config, struct failure *w
         "change -segment DEFAULT -access_method=BG -%sasyncio -block_size=%" PRIu64
         " -global_buffer_count=%" PRIu64 " -allocation=%" PRIu64 " -extension_count=%" PRIu64
         " -mutex_slots=%" PRIu32 " -file_name=$store_file\n"
-        "change -region DEFAULT -key_size=%d -record_size=%d\n"
+        "change -region DEFAULT -key_size=%d -record_size=%zu\n"
         "exit\n",
         settings->async_io ? "" : "no", settings->block_size_bytes,
         settings->buffers_bytes / settings->block_size_bytes, extension, extension,
-        config->workers < 1024 ? 1024 : config->workers + 1, KEY_BYTES_MAX, STORE_VALUE_MAX + 1);
+        config->workers < 1024 ? 1024 : config->workers + 1, KEY_BYTES_MAX,
+        store_value_room(config) + 1);
     return run(config->directory, "mumps -run GDE", commands, why);
 }
 

@@ -19,7 +19,7 @@ enum {
     VALUE_ESCAPE = 0xff,
     NOTED_READ = 'r',
     NOTED_WRITE = 'w',
-    LENGTH_BYTES = 2,
+    LENGTH_BYTES = 3,
     SCAN_PAIRS_FIRST = 16,
     SCAN_PAIRS_MOST = 64, /* M copies the whole reply for each pair that it appends. */
 };
@@ -35,7 +35,7 @@ struct gtm {
     unsigned char *noted; /* Packed as store.m's commit takes it. */
 
     unsigned char key[1 + STORE_KEY_MAX + 1];
-    unsigned char value[1 + STORE_VALUE_MAX];
+    unsigned char value[]; /* a prefix, and store_value_room() */
 };
 
 static const struct store_bytes nothing = {"", 0};
@@ -96,15 +96,17 @@ static bool same_bytes(struct store_bytes a, struct store_bytes b)
 
 static struct store_bytes unpack(const unsigned char **at)
 {
-    struct store_bytes field = {*at + LENGTH_BYTES, (size_t)(*at)[0] << 8 | (*at)[1]};
+    struct store_bytes field = {*at + LENGTH_BYTES,
+                                (size_t)(*at)[0] << 16 | (size_t)(*at)[1] << 8 | (*at)[2]};
     *at += LENGTH_BYTES + field.size;
     return field;
 }
 
 static unsigned char *pack_length(unsigned char *at, size_t length)
 {
-    at[0] = (unsigned char)(length >> 8);
-    at[1] = (unsigned char)length;
+    at[0] = (unsigned char)(length >> 16);
+    at[1] = (unsigned char)(length >> 8);
+    at[2] = (unsigned char)length;
     return at + LENGTH_BYTES;
 }
 
@@ -248,7 +250,7 @@ static enum store_status gtm_put(struct store *store, struct store_bytes key,
                                  struct store_bytes value)
 {
     struct gtm *gtm = store->state;
-    if (value.size > STORE_VALUE_MAX)
+    if (value.size > store_value_room(&store->config))
         return store_fail(store, "a value of %zu bytes is too long", value.size);
     if (value.size == 0 || is_escaped(value))
         value = with_prefix(gtm->value, VALUE_ESCAPE, value);
@@ -267,7 +269,10 @@ static enum store_status gtm_scan(struct store *store, struct store_bytes from,
     struct gtm *gtm = store->state;
     if (encode_key(store, &from) != STORE_OK)
         return STORE_FAILED;
-    for (int pairs = SCAN_PAIRS_FIRST;; pairs = pairs < SCAN_PAIRS_MOST ? 2 * pairs : pairs) {
+    size_t pair_bytes =
+        2 * (size_t)LENGTH_BYTES + sizeof gtm->key + 1 + store_value_room(&store->config);
+    int most_pairs = (int)MIN(SCAN_PAIRS_MOST, GTM_STRING_MAX / pair_bytes);
+    for (int pairs = MIN(SCAN_PAIRS_FIRST, most_pairs);; pairs = MIN(2 * pairs, most_pairs)) {
         char most[16];
         (void)snprintf(most, sizeof most, "%d", pairs);
         struct store_bytes packed;
@@ -358,7 +363,7 @@ static enum store_status gtm_open(struct store *store, enum store_role role)
     if (store_join_path(store, path, directory, GTM_DATABASE_NAME) != STORE_OK ||
         store_expect_file(store, path, role) != STORE_OK)
         return STORE_FAILED;
-    struct gtm *gtm = g_malloc0(sizeof *gtm);
+    struct gtm *gtm = g_malloc0(sizeof *gtm + 1 + store_value_room(&store->config));
     gtm->noted = g_malloc0(GTM_STRING_MAX);
     gtm->has_keeper = role != STORE_WORKER;
     gtm->workers_lock = -1;

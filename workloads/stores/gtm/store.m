@@ -1,6 +1,6 @@
 store	; The M side of the GT.M adapter. The pairs are the nodes of ^s.
 	; Every entry point takes two strings and returns one, so that C has one way to call them.
-	; A packed string is a series of fields, each after its length in two bytes, high first.
+	; A packed string is a series of fields, each after its length in three bytes, high first.
 	quit
 	;
 get(key,unused)	; No stored value is empty, so that means "missing".
@@ -17,7 +17,7 @@ scan(key,most)	; Packs up to `most` pairs, from `key` on.
 	if '$data(^s(key)) set key=$order(^s(key))
 	for count=1:1:most quit:key=""  do  set key=$order(^s(key))
 	. set value=$get(^s(key))
-	. set packed=packed_$char($length(key)\256,$length(key)#256)_key_$char($length(value)\256,$length(value)#256)_value
+	. set packed=packed_$char(0,$length(key)\256,$length(key)#256)_key_$char($length(value)\65536,$length(value)\256#256,$length(value)#256)_value
 	quit packed
 	;
 commit(packed,id)	; Applies a transaction if what it read is unchanged; returns whether it did.
@@ -27,8 +27,8 @@ commit(packed,id)	; Applies a transaction if what it read is unchanged; returns 
 	tstart ():(serial:transactionid=id)
 	set at=1,valid=1
 	for  quit:at>$length(packed)!'valid  do
-	. set length=$ascii(packed,at)*256+$ascii(packed,at+1),key=$extract(packed,at+2,at+1+length),at=at+2+length
-	. set length=$ascii(packed,at)*256+$ascii(packed,at+1),value=$extract(packed,at+2,at+1+length),at=at+2+length
+	. set length=$ascii(packed,at+1)*256+$ascii(packed,at+2),key=$extract(packed,at+3,at+2+length),at=at+3+length
+	. set length=$ascii(packed,at)*256+$ascii(packed,at+1)*256+$ascii(packed,at+2),value=$extract(packed,at+3,at+2+length),at=at+3+length
 	. if $extract(key)="r" set valid=$get(^s($extract(key,2,$length(key))))=value quit
 	. set value=$$put($extract(key,2,$length(key)),value)
 	if 'valid trollback  quit 0

@@ -1,7 +1,7 @@
 /* The keys and values of 3n+1: decimal digits spelled as words in ten languages, joined by one
  * space, in UTF-8. 27 is "deux सात". That makes long keys with long common prefixes. */
-#ifndef WORKLOADS_COLLATZ_SPELLING_H
-#define WORKLOADS_COLLATZ_SPELLING_H
+#ifndef WORKLOADS_SUPPORT_SPELLING_H
+#define WORKLOADS_SUPPORT_SPELLING_H
 
 #include "workloads/support/number.h"
 

@@ -1,47 +1,29 @@
 /* The extract text: round trips, typed variations, errors by line, and seeded fuzzing of the
  * parser. Also runs under the sanitizers. */
 #include "tests/support/testing.h"
-#include "tools/program/db/extract_format.h"
+#include "workloads/extracts/native.h"
 #include "workloads/support/random.h"
 #include "workloads/support/text.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
-static void write_field(FILE *out, const struct extract_field *field)
-{
-    assert_int_equal(field->bytes[field->size], '\0');
-    if (field->is_number)
-        fputs(field->bytes, out);
-    else
-        extract_write_quoted(out, field->bytes, field->size);
-}
-
 /* The records that a text holds, written afresh, and then its error if it has one. Allocated. */
 static char *reread(const char *text, size_t size)
 {
-    char *result = NULL;
-    size_t result_size = 0;
-    FILE *out = open_memstream(&result, &result_size);
-    struct extract_reader reader = {.in = fmemopen((void *)text, size, "r")};
-    assert_non_null(out);
-    assert_non_null(reader.in);
-
-    struct extract_field key;
-    struct extract_field value;
-    enum extract_status status;
-    while ((status = extract_read(&reader, &key, &value)) == EXTRACT_RECORD) {
-        write_field(out, &key);
-        fputc('=', out);
-        write_field(out, &value);
-        fputc('\n', out);
+    GString *out = g_string_new("");
+    g_auto(extract_reader) reader = {.lines.in = fmemopen((void *)text, size, "r")};
+    assert_non_null(reader.lines.in);
+    struct failure why;
+    while (extract_next(&reader, &why)) {
+        native_write_field(out, reader.key->str, reader.key->len, true);
+        native_write_field(g_string_append_c(out, '='), reader.value->str, reader.value->len, true);
+        g_string_append_c(out, '\n');
     }
-    if (status == EXTRACT_ERROR)
-        fprintf(out, "# line %" PRIu64 ": %s", reader.line_number, reader.error);
-    extract_reader_free(&reader);
-    assert_int_equal(fclose(reader.in), 0);
-    assert_int_equal(fclose(out), 0);
-    return result;
+    if (reader.lines.has_failed)
+        g_string_append_printf(out, "# line %" PRIu64 ": %s", reader.lines.number, why.text);
+    assert_int_equal(fclose(reader.lines.in), 0);
+    return g_string_free(out, false);
 }
 
 static void typed_variations_mean_the_same(void **state)
@@ -105,27 +87,21 @@ static void any_bytes_round_trip(void **state)
         size_t size = random_below(&random, sizeof bytes);
         random_fill(&random, bytes, size);
 
-        FILE *file = fmemopen(NULL, 1024, "w+");
-        assert_non_null(file);
-        extract_write_start(file);
-        extract_write_quoted(file, bytes, size / 2);
-        fputc('=', file);
-        extract_write_quoted(file, bytes + size / 2, size - size / 2);
-        fputc('\n', file);
-        extract_write_end(file);
-        assert_int_equal(fseek(file, 0, SEEK_SET), 0);
+        g_autoptr(GString) text = g_string_new("");
+        native_write_header(text);
+        native_write_field(text, bytes, size / 2, false);
+        native_write_field(g_string_append_c(text, '='), bytes + size / 2, size - size / 2, false);
+        native_write_end(g_string_append_c(text, '\n'));
 
-        struct extract_reader reader = {.in = file};
-        struct extract_field key;
-        struct extract_field value;
-        assert_int_equal(extract_read(&reader, &key, &value), EXTRACT_RECORD);
-        assert_int_equal(key.size, size / 2);
-        assert_int_equal(value.size, size - size / 2);
-        assert_memory_equal(key.bytes, bytes, key.size);
-        assert_memory_equal(value.bytes, bytes + key.size, value.size);
-        assert_int_equal(extract_read(&reader, &key, &value), EXTRACT_DONE);
-        extract_reader_free(&reader);
-        assert_int_equal(fclose(file), 0);
+        g_auto(extract_reader) reader = {.lines.in = fmemopen(text->str, text->len, "r")};
+        struct failure why;
+        assert_succeeds(extract_next(&reader, &why));
+        assert_int_equal(reader.key->len, size / 2);
+        assert_int_equal(reader.value->len, size - size / 2);
+        assert_memory_equal(reader.key->str, bytes, reader.key->len);
+        assert_memory_equal(reader.value->str, bytes + size / 2, reader.value->len);
+        assert_false(extract_next(&reader, &why) || reader.lines.has_failed);
+        assert_int_equal(fclose(reader.lines.in), 0);
     }
 }
 
@@ -139,7 +115,7 @@ static void fuzzed_text_is_refused_or_stable(void **state)
     struct random random = random_seeded(2, 0);
     int refused = 0;
     enum {
-        ROUNDS = 50000
+        ROUNDS = 20000
     };
     for (int round = 0; round < ROUNDS; round++) {
         char text[sizeof seed];

@@ -1,5 +1,5 @@
 /* Spelling is on the path of every operation, so it copies two words at a time from a table. */
-#include "workloads/collatz/spelling.h"
+#include "workloads/support/spelling.h"
 
 #include <string.h>
 
