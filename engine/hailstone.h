@@ -589,7 +589,8 @@ typedef struct {
     uint32_t block;       /* of a before-image */
     hail_bytes key;       /* of a put or delete */
     hail_bytes value;     /* of a put */
-    uint64_t reserved[4];
+    hail_bytes image;     /* of a before-image: the block as a file would have it */
+    uint64_t reserved[2];
 } hail_record;
 
 /* Anything but HAIL_OK ends the visit and is returned. */

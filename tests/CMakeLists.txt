@@ -60,6 +60,10 @@ add_registry(collatzbench-extended ${present} ${added})
 target_link_libraries(collatzbench-extended PRIVATE tools)
 list(FILTER files EXCLUDE REGEX "^extending/.*\\.c$")
 
+if(STATIC_LIBUV AND NOT COLLATZBENCH_SANITIZE)
+  add_dependencies(collatzbench-extended handout)
+endif()
+
 set(helpers ${files})
 list(FILTER helpers EXCLUDE REGEX "(^|/)test_[^/]*$")
 list(FILTER files INCLUDE REGEX "(^|/)test_[^/]*$")

@@ -58,6 +58,7 @@ static int list_record(struct journal_reader *reader, const struct record *recor
             return reader_reject_record(reader);
         shown.type = HAIL_RECORD_BEFORE_IMAGE;
         shown.block = packed_block_number(record->body);
+        shown.image = record->body;
         break;
     case RECORD_EPOCH:
         shown.type = HAIL_RECORD_EPOCH;

@@ -194,7 +194,7 @@ static void keep_some_sectors(struct disk *disk, struct inode *inode, const stru
 {
     int luck = (int)dice_below(&disk->dice, 100);
     bool whole = luck < odds.kept;
-    bool torn = !whole && luck < odds.kept + odds.torn;
+    bool torn = !whole && !disk->never_tears && luck < odds.kept + odds.torn;
     bool in_order = dice_percent(&disk->dice, 50);
     size_t sectors = change->size / SIM_SECTOR_BYTES;
     size_t reached = 1 + dice_below(&disk->dice, sectors - 1);
@@ -293,6 +293,28 @@ void disk_cut_power(struct disk *disk)
     }
     keep_some_names(disk);
     free_unreachable_inodes(disk);
+}
+
+static void copy_after_cut(struct sparse *to, const struct inode *from, enum sim_luck luck)
+{
+    sparse_assign(to, luck == SIM_ALL_KEPT ? &from->cached : &from->durable);
+    for (size_t i = 0; luck == SIM_ALL_TORN && i < from->unsynced.count; i++) {
+        const struct change *change = &from->unsynced.items[i];
+        sparse_write(to, change->bytes, round_down(change->size / 2, SIM_SECTOR_BYTES),
+                     change->offset);
+        sparse_resize(to, change->file_size_bytes);
+    }
+}
+
+void disk_copy_after_cut(struct disk *to, const struct disk *from, enum sim_luck luck)
+{
+    const name_list *names = luck == SIM_ALL_LOST ? &from->durable_names : &from->cached_names;
+    for (size_t i = 0; i < names->count; i++) {
+        struct inode *inode = disk_create(to, names->items[i].path, SIZE_MAX);
+        copy_after_cut(&inode->durable, names->items[i].inode, luck);
+        sparse_assign(&inode->cached, &inode->durable);
+    }
+    disk_sync_directory(to, "/");
 }
 
 void disk_free(struct disk *disk)

@@ -45,6 +45,7 @@ struct renaming {
 
 struct disk {
     struct dice dice;
+    bool never_tears;
     uint64_t inodes_made;
     LIST(struct inode *) inodes;
     name_list cached_names;
@@ -75,5 +76,8 @@ void disk_fail_sync(struct disk *disk, struct inode *inode, bool may_evict_at_on
 void disk_evict_some_lost_pages(struct disk *disk);
 
 void disk_cut_power(struct disk *disk);
+
+/* `to` is empty. */
+void disk_copy_after_cut(struct disk *to, const struct disk *from, enum sim_luck luck);
 
 #endif

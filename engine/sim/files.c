@@ -33,14 +33,35 @@ static int check_new_name(const struct sim *sim, const char *path)
     return disk_find(&sim->disk, path) != NULL ? -EEXIST : 0;
 }
 
-static bool skips_sync(const struct sim *sim, const char *path, hail_reason reason)
+static bool is_sync_of_epoch(struct sim *sim, hail_reason reason)
 {
-    unsigned applies = SIM_SKIP_DATABASE_SYNCS;
+    if (reason == HAIL_FOR_EPOCH)
+        sim->epoch_syncs_due = 3; /* its blocks, and each copy of the header */
+    if (sim->epoch_syncs_due == 0)
+        return false;
+    sim->epoch_syncs_due--;
+    return true;
+}
+
+static bool skips_sync(struct sim *sim, const char *path, hail_reason reason)
+{
+    unsigned applies = 0;
     if (file_kind_of(path) == HAIL_FILE_JOURNAL)
         applies = SIM_SKIP_JOURNAL_SYNCS |
                   (reason == HAIL_FOR_WRITE_AHEAD ? SIM_SKIP_WRITE_AHEAD_SYNCS : 0) |
                   (reason == HAIL_FOR_COMMIT ? SIM_SKIP_COMMIT_SYNCS : 0);
+    else
+        applies =
+            SIM_SKIP_DATABASE_SYNCS | (is_sync_of_epoch(sim, reason) ? SIM_SKIP_EPOCH_SYNCS : 0);
     return (sim->settings.sabotage & applies) != 0 || call_meets(sim, SIM_POWER_CUT);
+}
+
+static void record_sync(struct sim *sim, const char *path, enum sim_action action,
+                        hail_reason reason, bool is_skipped)
+{
+    size_t event = call_record(sim, path, (struct sim_event){.action = action, .reason = reason});
+    if (is_skipped && event < sim->disk.log.count)
+        sim->disk.log.items[event].fate = SIM_DROPPED;
 }
 
 /* ---- Descriptors and locks ---- */
@@ -232,6 +253,7 @@ static int64_t write_file(void *context, int file, const void *data, size_t size
         .action = SIM_WRITE, .offset = offset, .length = size, .reason = reason};
     disk_write(&sim->disk, descriptor->inode, (hail_bytes){data, size}, offset,
                call_record(sim, descriptor->path, event));
+    sim->now_ns += size * sim->settings.write_ns_per_kib / 1024;
     if (result == 0 && (descriptor->flags & HAIL_OPEN_DSYNC) != 0 &&
         !skips_sync(sim, descriptor->path, reason))
         disk_sync_last_write(&sim->disk, descriptor->inode);
@@ -280,7 +302,9 @@ static int sync_file(void *context, int file, hail_reason reason)
     if (!sim_is_alive(sim))
         return result;
     const struct descriptor *descriptor = descriptor_of(sim, file);
-    call_record(sim, descriptor->path, (struct sim_event){.action = SIM_SYNC, .reason = reason});
+    bool is_skipped = skips_sync(sim, descriptor->path, reason);
+    record_sync(sim, descriptor->path, SIM_SYNC, reason, is_skipped);
+    sim->now_ns += is_skipped ? 0 : sim->settings.sync_ns;
     /*
      * A block that the kernel loses and then serves in its old state, before anyone has been told,
      * would deceive any engine. So the database's lost pages stay until the machine restarts.
@@ -288,7 +312,7 @@ static int sync_file(void *context, int file, hail_reason reason)
     if (result != 0)
         disk_fail_sync(&sim->disk, descriptor->inode,
                        file_kind_of(descriptor->path) == HAIL_FILE_JOURNAL);
-    else if (!skips_sync(sim, descriptor->path, reason))
+    else if (!is_skipped)
         disk_sync(&sim->disk, descriptor->inode);
     return (int)call_end(sim, result);
 }
@@ -368,8 +392,11 @@ static int sync_directory(void *context, const char *path, hail_reason reason)
         result = -ENOENT;
     if (result != 0)
         return (int)call_end(sim, result);
-    call_record(sim, path, (struct sim_event){.action = SIM_SYNC_DIRECTORY, .reason = reason});
-    if ((sim->settings.sabotage & SIM_SKIP_DIRECTORY_SYNCS) == 0 && !call_meets(sim, SIM_POWER_CUT))
+    bool is_skipped =
+        (sim->settings.sabotage & SIM_SKIP_DIRECTORY_SYNCS) != 0 || call_meets(sim, SIM_POWER_CUT);
+    record_sync(sim, path, SIM_SYNC_DIRECTORY, reason, is_skipped);
+    sim->now_ns += is_skipped ? 0 : sim->settings.sync_ns;
+    if (!is_skipped)
         disk_sync_directory(&sim->disk, path);
     return (int)call_end(sim, 0);
 }

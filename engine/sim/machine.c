@@ -20,6 +20,8 @@ struct sim *sim_new(const struct sim_settings *settings)
     segments_install(&sim->system);
     processes_install(&sim->system);
     memory_install(&sim->system);
+    sim->disk.never_tears = settings->never_tears;
+    sim_sabotage(sim, settings->sabotage);
     steps_watch(sim);
     return sim;
 }
@@ -90,6 +92,12 @@ void sim_disarm(struct sim *sim)
     sim->fault = sim->sequel = SIM_NO_FAULT;
 }
 
+void sim_sabotage(struct sim *sim, unsigned sabotage)
+{
+    sim->settings.sabotage = sabotage;
+    sim->system.omits_images = (sabotage & SIM_SKIP_IMAGES) != 0;
+}
+
 void sim_crash(struct sim *sim, enum sim_fault fault)
 {
     for (int i = 0; i < sim->process_count; i++)
@@ -106,6 +114,40 @@ void sim_restart(struct sim *sim)
     disk_evict_some_lost_pages(&sim->disk);
     sim->host.dead = false;
     memset(sim->visits, 0, sizeof sim->visits);
+}
+
+static void pass_note_on(void *machine, const struct hail_note *note)
+{
+    const struct sim *sim = machine;
+    sim->watcher(sim->watcher_context, note);
+}
+
+void sim_watch(struct sim *sim, sim_watcher *watcher, void *context)
+{
+    sim->watcher = watcher;
+    sim->watcher_context = context;
+    sim->system.note = watcher != NULL ? pass_note_on : NULL;
+}
+
+struct sim *sim_copy_after_cut(const struct sim *sim, enum sim_luck luck)
+{
+    struct sim *copy = sim_new(&sim->settings);
+    copy->now_ns = sim->now_ns;
+    disk_copy_after_cut(&copy->disk, &sim->disk, luck);
+    return copy;
+}
+
+void sim_peek(const struct sim *sim, const char *path, void *data, size_t size, uint64_t offset)
+{
+    const struct inode *inode = disk_find(&sim->disk, path);
+    memset(data, 0, size);
+    if (inode != NULL && offset < inode->cached.size_bytes)
+        sparse_read(&inode->cached, data, min_u64(size, inode->cached.size_bytes - offset), offset);
+}
+
+uint64_t sim_now_ns(const struct sim *sim)
+{
+    return sim->now_ns;
 }
 
 const struct sim_event *sim_log(const struct sim *sim, size_t *count)

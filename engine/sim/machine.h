@@ -64,6 +64,10 @@ struct sim {
     struct disk disk;
     uint64_t now_ns;
     uint64_t database_space_bytes;
+    unsigned epoch_syncs_due; /* of the database file, before its epoch is complete */
+
+    sim_watcher *watcher;
+    void *watcher_context;
 
     uint64_t calls;
     enum sim_fault fault;

@@ -134,8 +134,13 @@ static void work_until_fault(struct crash_trial *trial)
         sim_arm_sequel(
             trial->sim, dice_percent(&trial->dice, 70) ? SIM_POWER_CUT : SIM_KILL_ONE,
             1 + dice_below(&trial->dice, CALLS_OF_A_RECOVERY << dice_below(&trial->dice, 4)));
+    uint64_t began_ns = sim_now_ns(trial->sim);
+    sim_sabotage(trial->sim,
+                 scenario->machine.sabotage | (trial->faulty ? scenario->broken_rules : 0));
     if (!sim_run(trial->sim, scenario->processes + scenario->watcher, trial_work, trial))
         trial_complain(trial, SCENARIO_MISBEHAVED, "the processes hung");
+    sim_sabotage(trial->sim, scenario->machine.sabotage);
+    report->work_ns = sim_now_ns(trial->sim) - began_ns;
     if (sim_region_count(trial->sim) != 0)
         trial_complain(trial, SCENARIO_MISBEHAVED, "shared memory outlived its last user");
     if (!trial->faulty)

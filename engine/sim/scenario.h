@@ -26,7 +26,8 @@ struct scenario {
     int large_value_percent; /* they take up to four blocks; the journal buffer must hold 128 */
     int chore_percent;       /* syncs, epochs, reorgs, backups and reopenings between the updates */
 
-    int rounds; /* that have a fault */
+    int rounds;            /* that have a fault */
+    unsigned broken_rules; /* a sabotage for the work of those rounds alone */
     enum sim_fault fault;
     uint64_t fault_call;     /* which moment of the round it strikes, from 1; 0 draws one */
     bool from_creation;      /* no first round, so the fault may strike the creation */
@@ -62,6 +63,7 @@ struct scenario_report {
 
     /* Of the last round. */
     uint64_t calls_per_round; /* in the undisturbed round; others differ a little */
+    uint64_t work_ns;         /* by the machine's clock */
     uint64_t fault_call;
     bool struck; /* false if the round ended first; the power is then cut after it */
     uint64_t issued;

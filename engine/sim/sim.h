@@ -21,13 +21,15 @@ enum {
     SIM_ANY_PROCESS = -2,
 };
 
-/* Syncs that report success and do nothing: they show that a check can fail. */
+/* Broken rules, which show what each is for. A skipped sync reports success and does nothing. */
 enum sim_sabotage {
     SIM_SKIP_JOURNAL_SYNCS = 1,     /* O_DSYNC included */
     SIM_SKIP_WRITE_AHEAD_SYNCS = 2, /* only those made so that a block may be written */
     SIM_SKIP_DATABASE_SYNCS = 4,
     SIM_SKIP_DIRECTORY_SYNCS = 8,
     SIM_SKIP_COMMIT_SYNCS = 16, /* only those that a commit waits for */
+    SIM_SKIP_EPOCH_SYNCS = 32,  /* that of an epoch's blocks, and then those of its header */
+    SIM_SKIP_IMAGES = 64, /* the engine journals no before-images, and recovers all the same */
 };
 
 /*
@@ -47,7 +49,10 @@ struct sim_settings {
     uint32_t fs_block_bytes;         /* 0: 4096 */
     bool no_fallocate;
     bool no_io_uring; /* for the processes of sim_run() */
-    bool keep_log;    /* for sim_log() */
+    bool never_tears; /* a power cut keeps or drops each write whole */
+    uint64_t sync_ns; /* what a sync takes, beyond the random time of every call */
+    uint64_t write_ns_per_kib;
+    bool keep_log; /* for sim_log() */
     unsigned sabotage;
 };
 
@@ -73,7 +78,10 @@ enum sim_action {
     SIM_SYNC_DIRECTORY,
 };
 
-/* What became of a change. The last three are those that a power cut or a failed sync met. */
+/*
+ * What became of a change. The last three are those that a power cut or a failed sync met. A sync
+ * that was skipped counts as dropped.
+ */
 enum sim_fate {
     SIM_DONE, /* synced, or it changed nothing */
     SIM_UNSYNCED,
@@ -123,6 +131,9 @@ void sim_disarm(struct sim *sim);
 /* No database file can be allocated beyond this size, as on a small disk. 0 lifts the limit. */
 void sim_limit_database(struct sim *sim, uint64_t size_bytes);
 
+/* Takes the place of the settings' sabotage. */
+void sim_sabotage(struct sim *sim, unsigned sabotage);
+
 /* Strikes now with SIM_POWER_CUT or SIM_KILL_ALL. */
 void sim_crash(struct sim *sim, enum sim_fault fault);
 
@@ -147,6 +158,26 @@ bool sim_is_alive(const struct sim *sim);
 void sim_sleep(struct sim *sim, uint64_t duration_ns);
 
 /* ---- Looking inside ---- */
+
+/* Tells `watcher` of the engine's steps, in handles that are opened from now on. NULL stops that.
+ */
+typedef void sim_watcher(void *context, const struct hail_note *note);
+void sim_watch(struct sim *sim, sim_watcher *watcher, void *context);
+
+/* What a power cut could make of the writes that are not synced. */
+enum sim_luck {
+    SIM_ALL_LOST, /* so this is what the disk is sure to have */
+    SIM_ALL_KEPT, /* and this what the page cache shows */
+    SIM_ALL_TORN, /* the first half of each one's sectors arrives */
+};
+
+/* Another machine, whose files are as that cut would leave this one's, which goes on. */
+struct sim *sim_copy_after_cut(const struct sim *sim, enum sim_luck luck);
+
+/* Reads a file as it is now, with no call being made. Past its end, or without it, come zeros. */
+void sim_peek(const struct sim *sim, const char *path, void *data, size_t size, uint64_t offset);
+
+uint64_t sim_now_ns(const struct sim *sim);
 
 /* Every read and change so far, in order. Valid until the machine's next call. */
 const struct sim_event *sim_log(const struct sim *sim, size_t *count);

@@ -12,8 +12,9 @@ quick_commands() {
          NF { slow = /<!-- slow -->/ }' "$1"
 }
 
-for page in README.md docs/db.md; do
+for page in README.md docs/{db,extracts,teaching,tutorial,workloads/ycsb}.md; do
     commands=$(quick_commands "$COLLATZBENCH_SOURCE/$page")
     [[ $commands == *collatzbench* ]] || fail "$page shows no quick command"
+    rm -f shop.hail* # each page begins afresh
     PATH=$home:$PATH expect_status 0 as_user bash -euxo pipefail -c "$commands" </dev/null
 done

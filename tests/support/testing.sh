@@ -74,3 +74,30 @@ descendants() {
 }
 
 gone() { [[ $(ps -o stat= -p "$1") != [^Z]* ]]; }
+
+# browser OPTION...: headless Chromium, with no network and a profile of its own.
+browser() {
+    local flags=(--headless --disable-gpu --disable-quic --no-first-run --disable-sync
+        --disable-background-networking --disable-component-update)
+    ((EUID != 0)) || flags+=(--no-sandbox) # it does not start as root otherwise
+    HOME=$scratch chromium "${flags[@]}" --user-data-dir="$scratch/browser" "$@"
+}
+
+# transcript PAGE TEXT: the lines of that page's block of output which holds TEXT, without its commands.
+transcript() {
+    awk -v wanted="$2" '/^```/ { if (index(block, wanted)) printf "%s", block; block = ""; inside = /^```(text|console)/; next }
+        inside && !/^([a-z]*\$ |\.\.\.$)/ { block = block $0 "\n" }' "$COLLATZBENCH_SOURCE/$1"
+}
+
+# expect_transcript PAGE TEXT FILE [REGEX]: FILE has the words of each line of that block, whatever its
+# figures. REGEX picks the lines whose words do not depend on how the measurement came out.
+expect_transcript() {
+    local line lines printed figures='s/[-+]?[0-9][0-9.,]*[kM%]?( (µs|ms|s|B|KiB|MiB)\b)?/N/g'
+    lines=$(transcript "$1" "$2" | sed -E "s/ +\(here [^)]*\)$//; $figures" | tr -s ' ' |
+        sed 's/^ //' | grep -E "${4:-.}")
+    [[ -n $lines ]] || fail "$1 shows no '$2'"
+    printed=$(tr -s ' \n' ' ' <"$3" | sed -E "$figures")
+    while read -r line; do
+        [[ $printed == *"$line"* ]] || fail "$1 shows '$line', which is not in: $printed"
+    done <<<"$lines"
+}

@@ -1,10 +1,10 @@
 # The `tools` library holds the whole program but main(), so that tests can call into it.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-list(FILTER sources EXCLUDE REGEX "/tools/program/(main\\.c|run/mpi/.*)$")
+list(FILTER sources EXCLUDE REGEX "/tools/program/(main\\.c|run/mpi/.*|handout/.*)$")
 
 # Files that the program carries inside itself: see build_info/resource.h.
 file(GLOB_RECURSE resources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
-     ${PROJECT_SOURCE_DIR}/plots/* *.study *.css)
+     ${PROJECT_SOURCE_DIR}/plots/* *.study *.css *.html *.js)
 list(TRANSFORM resources PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE resource_paths)
 file(GENERATE OUTPUT resources.list CONTENT "${resources}")
 add_custom_command(
@@ -54,3 +54,4 @@ if(COLLATZBENCH_MPI AND MPI_FOUND)
 endif()
 
 include(package/install.cmake)
+include(handout/handout.cmake)

@@ -27,7 +27,7 @@ make_target btrfs btrfs ''
 expect_status 0 as_user ./collatzbench advise --fs ext4 --fs nobarrier --fs btrfs \
     --budget "${ADVISE_BUDGET:-6s}" --no-plot --out result
 cat "$scratch/out"
-expect_text "$scratch/out" 'nobarrier: It is mounted with nobarrier'
-expect_text "$scratch/out" 'needs root'
+expect_transcript README.md 'Durable writes' "$scratch/out" \
+    '^(Durable|method|fdatasync|Why|Ruled|Effects|- Nothing speaks|- nobarrier: It)'
 expect_json result/results.json '.advice | (.fs == "ext4" or .fs == "btrfs") and
     all(.tied[]; . != "nobarrier") and [.rejected[].label] == ["nobarrier"]'

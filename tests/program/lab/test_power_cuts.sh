@@ -49,6 +49,7 @@ read -r recording seed what < <(jq -r '.runs[0].safety.failures[0] | "\(.recordi
     nobarrier/results.json)
 expect_status 0 "$COLLATZBENCH" lab --replay "nobarrier/$recording" --seed "$seed"
 expect_text out "$what"
+expect_transcript docs/safety.md "Writes that were not yet safe" out "^(hailstone|Commits|Writes)"
 expect_refusal "takes no --mkfs" lab --replay "nobarrier/$recording" --mkfs xfs
 truncate -s 100k "nobarrier/$recording/disks.record"
 expect_refusal "disks.record" lab --replay "nobarrier/$recording"

@@ -33,6 +33,9 @@ expect_status 2 plug write --fs "$drive"
 expect_text "$scratch/err" "Verify it, or remove it"
 expect_status 1 plug verify --fs "$drive" --acknowledged $((last + 10))
 expect_text "$scratch/out" "loses-commits: "
+expect_status 0 plug verify --fs "$drive" --acknowledged "$last"
+echo "acknowledged $last" >>"$scratch/out"
+expect_transcript docs/safety.md survived: "$scratch/out"
 expect_status 0 plug verify --fs "$drive" --acknowledged "$last" --json
 expect_json "$scratch/out" ".verdict == \"survived\" and (.commits - $last | . == 0 or . == 1)"
 

@@ -26,13 +26,9 @@ sweep() {
 
 # print PAGE PAPER: leaves printed.pdf, and its words in printed.txt.
 print() {
-    local flags=(--headless --disable-gpu --disable-quic --no-first-run --disable-sync
-        --disable-background-networking --disable-component-update --no-pdf-header-footer)
-    ((EUID != 0)) || flags+=(--no-sandbox) # it does not start as root otherwise
     sed "s|</style>|@page { size: $2; }&|" "$1" >page.html
     rm -f printed.pdf
-    HOME=$scratch expect_status 0 chromium "${flags[@]}" --user-data-dir="$scratch/browser" \
-        --print-to-pdf=printed.pdf "file://$scratch/page.html"
+    expect_status 0 browser --no-pdf-header-footer --print-to-pdf=printed.pdf "file://$scratch/page.html"
     pdfinfo printed.pdf >printed.info
     expect_text printed.info "($2)"
     pdftotext printed.pdf - | tr '\n' ' ' >printed.txt

@@ -30,6 +30,21 @@ static void test_any_changed_byte_spoils_a_value(void **state)
     assert_false(kv_read_value(&values, (struct store_bytes){value, 39}, &number, &version));
 }
 
+static void test_values_have_the_zeros_asked_for(void **state)
+{
+    (void)state;
+    static struct kv_values values;
+    unsigned char value[1000];
+    for (int percent = 0; percent <= 90; percent += 30) {
+        int zeros = 0;
+        kv_values_init(&values, sizeof value, percent, 1);
+        kv_make_value(&values, 77, 5, value);
+        for (size_t i = 0; i < sizeof value; i++)
+            zeros += value[i] == 0;
+        assert_in_range(zeros, 10 * percent, 10 * percent + 30);
+    }
+}
+
 static void test_zipf_follows_its_law(void **state)
 {
     (void)state;
@@ -139,7 +154,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_any_changed_byte_spoils_a_value),
-        cmocka_unit_test(test_zipf_follows_its_law),
+        cmocka_unit_test(test_values_have_the_zeros_asked_for),
+cmocka_unit_test(test_zipf_follows_its_law),
         scratch_test(test_the_check_finds_what_an_engine_could_get_wrong),
     };
     const struct CMUnitTest runs[] = {scratch_test(test_a_run_scores_five_phases)};

@@ -1,5 +1,5 @@
 /* Files that the build copies into the program, so that it needs no checkout and no data
- * directory: all of plots/, and every .study and .css under tools/. */
+ * directory: all of plots/, and every .study, .css, .html and .js under tools/. */
 #ifndef TOOLS_BUILD_INFO_RESOURCE_H
 #define TOOLS_BUILD_INFO_RESOURCE_H
 

@@ -3,6 +3,7 @@
 
 #include "tools/program/cli/interrupt.h"
 #include "tools/program/cli/terminal.h"
+#include "tools/program/lesson/display.h"
 #include "tools/program/lesson/subject.h"
 #include "workloads/stores/hailstone_store.h"
 #include "workloads/stores/settings.h"
@@ -29,7 +30,7 @@ struct experiment experiment_new(const struct classroom *classroom, uint64_t key
         .activity = UPDATE_AT_RANDOM,
         .processes = 1,
         .operations = UINT64_MAX,
-        .duration_s = duration_s * classroom->options->scale,
+        .duration_s = duration_s * classroom->options->scale / SHEET_ROUNDS,
     };
     hailstone_settings(&experiment.settings)->options.epoch_spread = false;
     return experiment;
@@ -124,7 +125,7 @@ static bool run_in(const char *directory, struct subject *subject, struct classr
 {
     const struct experiment *experiment = &subject->experiment;
     struct trace *trace = NULL;
-    if (experiment->picture_name && classroom->pictures) {
+    if (experiment->picture_name && classroom->pictures && classroom->round == 0) {
         trace = trace_create(classroom->pictures, why);
         if (!trace)
             return false;

@@ -49,7 +49,8 @@ struct measurement {
     double recovery_s;
 };
 
-/* One process updating hailstone at random, with the keys and the time multiplied by --scale. */
+/* One process updating hailstone at random, with the keys and the time multiplied by --scale.
+ * The rounds share the time. */
 struct experiment experiment_new(const struct classroom *classroom, uint64_t keys,
                                  double duration_s);
 

@@ -3,8 +3,11 @@
 
 #include "tools/program/cli/interrupt.h"
 #include "tools/program/cli/terminal.h"
+#include "tools/program/lesson/display.h"
+#include "tools/program/lesson/power_cut.h"
 #include "tools/program/machine/filesystem.h"
 #include "tools/program/present/present.h"
+#include "tools/program/results/results.h"
 #include "workloads/support/file.h"
 
 #include <ctype.h>
@@ -14,7 +17,8 @@
 #include <unistd.h>
 
 enum {
-    TEXT_WIDTH = 88,
+    LESSON_SCHEMA = 1,
+    NO_ANSWER = -1,
     NO_PREDICTION = -1,
 };
 
@@ -23,6 +27,10 @@ enum {
 const struct setting lesson_settings[] = {
     {COUNT_SETTING("cut", OPTION(cut)), .min = 1, .preset_help = "chosen by the seed",
      .help = "Cut the power at this call to the disk"},
+    {CHOICE_SETTING("break", OPTION(broken_rule)), .choices = rule_names, .preset = "none",
+     .help = "A rule that the engine goes without; `lesson write-ahead` explains them"},
+    {TEXT_SETTING("html", OPTION(html)), .value_name = "FILE",
+     .help = "In place of the lesson, write a page on which to step through a crash"},
     {TEXT_SETTING("fs", OPTION(fs)), .value_name = "DIR", .preset = ".",
      .help = "Where to measure; work goes into a fresh subdirectory, removed afterwards"},
     {TEXT_SETTING("out", OPTION(out)), .value_name = "DIR",
@@ -33,46 +41,10 @@ const struct setting lesson_settings[] = {
      .help = "Multiply the data and the time by this"},
     {COUNT_SETTING("seed", OPTION(seed)), .preset = "1", .help = "Seed of all random choices"},
     {FLAG_SETTING("no-plot", OPTION(no_plot)), .help = "Do not run gnuplot"},
+    {FLAG_SETTING("json", OPTION(json)),
+     .help = "Print the figures and the text as JSON, and ask nothing"},
     {0},
 };
-
-unsigned lesson_width(void)
-{
-    unsigned width = terminal_width(stdout);
-    return width && width < TEXT_WIDTH ? width : TEXT_WIDTH;
-}
-
-void lesson_say(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    terminal_wrap(stdout, text, 0, 0, lesson_width());
-    putchar('\n');
-}
-
-struct formatted lesson_compare(double rate, double other_rate)
-{
-    /* One short run of each cannot tell closer rates apart. */
-    const double clear = 1.2;
-    struct formatted result = {"about as fast as"};
-    double ratio = rate > other_rate ? rate / other_rate : other_rate / rate;
-    int decimals = ratio < 10 ? 1 : 0;
-    if (ratio >= clear)
-        snprintf(result.text, sizeof result.text, "%.*f times %s", decimals, ratio,
-                 rate > other_rate ? "as fast as" : "slower than");
-    return result;
-}
-
-void lesson_drew(struct classroom *classroom, bool drawn, const char *name,
-                 const struct failure *why)
-{
-    if (drawn)
-        printf("Picture: %s/%s.png\n\n", classroom->pictures, name);
-    else
-        command_warning("%s", why->text);
-}
 
 /* Takes "b", "B", "b)" and "2" alike. */
 static int parse_prediction(const char *text)
@@ -117,20 +89,53 @@ static void pose_question(const struct lesson *lesson)
     putchar('\n');
 }
 
-static void give_answer(const struct classroom *classroom, int prediction)
+/* The choice that all rounds, or all but one of five, came to. */
+static int agreed_answer(const struct lesson *lesson, const double *results, size_t rounds)
 {
-    const struct lesson *lesson = classroom->lesson;
-    int answer = 0;
-    while (answer < LESSON_CHOICES - 1 && classroom->result >= lesson->choices[answer].below)
-        answer++;
-    printf("The answer here is %c) %s.", 'a' + answer, lesson->choices[answer].text);
-    if (prediction == answer)
+    size_t votes[LESSON_CHOICES] = {0};
+    for (size_t round = 0; round < rounds; round++) {
+        int choice = 0;
+        while (choice < LESSON_CHOICES - 1 && results[round] >= lesson->choices[choice].below)
+            choice++;
+        if (++votes[choice] == rounds - rounds / SHEET_ROUNDS)
+            return choice;
+    }
+    return NO_ANSWER;
+}
+
+static void give_answer(const struct lesson *lesson, int answer, int prediction)
+{
+    if (answer == NO_ANSWER)
+        fputs("The rounds gave different answers, so this run cannot tell. The machine may be "
+              "busy, or\n"
+              "the truth close to a boundary; --scale 3 measures for longer.",
+              stdout);
+    else
+        printf("The answer here is %c) %s.", 'a' + answer, lesson->choices[answer].text);
+    if (prediction != NO_PREDICTION && prediction == answer)
         fputs(" You predicted that.", stdout);
     else if (prediction != NO_PREDICTION)
         printf(" You predicted %c).", 'a' + prediction);
     printf("\nFunctions to read, and exercises: docs/lessons/%s.md\n"
            "(in the source, or where it was installed: share/doc/collatzbench)\n",
            lesson->command.name);
+}
+
+static json_t *letter_of(int choice)
+{
+    return choice >= 0 ? json_sprintf("%c", 'a' + choice) : json_null();
+}
+
+static void print_document(json_t *document, const struct lesson *lesson, int answer,
+                           int prediction)
+{
+    json_set_text(document, "question", lesson->question);
+    for (int i = 0; i < LESSON_CHOICES; i++)
+        json_set_text(json_child_object(document, "choices"), (char[]){(char)('a' + i), 0},
+                      lesson->choices[i].text);
+    json_object_set_new(document, "answer", letter_of(answer));
+    json_object_set_new(document, "prediction", letter_of(prediction));
+    results_print_json(stdout, document);
 }
 
 static bool check_target(struct classroom *classroom, struct failure *why)
@@ -159,7 +164,10 @@ static bool check_target(struct classroom *classroom, struct failure *why)
 static bool make_picture_directory(struct classroom *classroom, struct failure *why)
 {
     const struct lesson_options *options = classroom->options;
-    if (options->no_plot)
+    g_autofree char *gnuplot = g_find_program_in_path("gnuplot");
+    if (!gnuplot && !options->no_plot)
+        command_warning("gnuplot is not installed, so there will be no pictures");
+    if (!gnuplot || options->no_plot)
         return true;
     if (!directory_create(options->out ? options->out : "results", why))
         return false;
@@ -169,13 +177,30 @@ static bool make_picture_directory(struct classroom *classroom, struct failure *
     return classroom->pictures != NULL;
 }
 
-static bool hold_class(struct classroom *classroom, struct failure *why)
+static bool teach(struct classroom *classroom, int *answer, struct failure *why)
+{
+    const struct lesson *lesson = classroom->lesson;
+    struct sheet sheet = {.form = lesson->form};
+    double results[SHEET_ROUNDS];
+    const size_t rounds = lesson->is_simulated ? 1 : SHEET_ROUNDS;
+    for (classroom->round = 0; classroom->round < rounds; classroom->round++) {
+        sheet.row_count = 0;
+        if (!lesson->measure(classroom, &sheet, why))
+            return false;
+        results[classroom->round] = classroom->result;
+        sheet_end_round(&sheet);
+    }
+    *answer = agreed_answer(lesson, results, rounds);
+    sheet_show(&sheet, classroom);
+    return lesson->explain(&sheet, classroom, why);
+}
+
+static bool hold_class(struct classroom *classroom, int *answer, struct failure *why)
 {
     classroom->workspace = directory_create_fresh(classroom->options->fs, "collatzbench-", why);
     if (!classroom->workspace)
         return false;
-    bool taught =
-        make_picture_directory(classroom, why) && classroom->lesson->teach(classroom, why);
+    bool taught = make_picture_directory(classroom, why) && teach(classroom, answer, why);
     struct failure leftover;
     if (!directory_remove(classroom->workspace, &leftover))
         command_warning("%s", leftover.text);
@@ -198,19 +223,26 @@ int lesson_main(const struct invocation *invocation)
     if (!check_target(&classroom, &why))
         return command_error(EXIT_USAGE, "%s", why.text);
 
-    pose_question(classroom.lesson);
-    if (!options->prediction && isatty(STDIN_FILENO) && isatty(STDOUT_FILENO)) {
+    json_auto_t *document = json_pack("{sisssI}", "schema", LESSON_SCHEMA, "lesson",
+                                      invocation->command->name, "seed", (json_int_t)options->seed);
+    if (options->json)
+        blackboard_collect(document);
+    else
+        pose_question(classroom.lesson);
+    if (!options->json && !options->prediction && isatty(STDIN_FILENO) && isatty(STDOUT_FILENO)) {
         prediction = ask_for_prediction();
         putchar('\n');
     }
     interrupt_catch();
-    bool taught = hold_class(&classroom, &why);
+    int answer = NO_ANSWER;
+    bool taught = hold_class(&classroom, &answer, &why);
     if (interrupt_count() > 0)
         return command_error(EXIT_INTERRUPTED, "interrupted");
-    if (!taught)
-        return command_error(EXIT_FAILED, "%s", why.text);
-    give_answer(&classroom, prediction);
-    return EXIT_OK;
+    if (options->json)
+        print_document(document, classroom.lesson, answer, prediction);
+    else if (taught)
+        give_answer(classroom.lesson, answer, prediction);
+    return taught ? EXIT_OK : command_error(EXIT_FAILED, "%s", why.text);
 }
 
 static const struct command *const lessons[] = {
@@ -218,7 +250,9 @@ static const struct command *const lessons[] = {
     &sync_cost_lesson.command,
     &group_commit_lesson.command,
     &pool_size_lesson.command,
+    &eviction_lesson.command,
     &crash_lesson.command,
+    &write_ahead_lesson.command,
     &torn_writes_lesson.command,
     &epoch_length_lesson.command,
     &sync_io_lesson.command,

@@ -1,76 +1,91 @@
-/* Shows a lesson's results as a table and as bars. */
 #include "tools/program/lesson/sheet.h"
 
-#include "tools/program/present/bars.h"
 #include "tools/program/present/format.h"
-#include "tools/program/present/table.h"
 
 #include <assert.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
-void sheet_add(struct sheet *sheet, const char *name, const double values[SHEET_COLUMNS])
+void sheet_add(struct sheet *sheet, const char *name, double swept,
+               const double values[SHEET_COLUMNS])
 {
     assert(sheet->row_count < SHEET_ROWS);
     size_t row = sheet->row_count++;
     snprintf(sheet->names[row].text, sizeof sheet->names[row].text, "%s", name);
+    sheet->swept[row] = swept;
     memcpy(sheet->values[row], values, sizeof sheet->values[row]);
+}
+
+static int compare_values(const void *left, const void *right)
+{
+    double a = *(const double *)left, b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+/* A round that had nothing to measure is left out. */
+static double median_of(const struct sheet *sheet, size_t row, size_t column)
+{
+    double values[SHEET_ROUNDS];
+    size_t count = 0;
+    for (size_t round = 0; round < sheet->round_count; round++)
+        if (!isnan(sheet->rounds[round][row][column]))
+            values[count++] = sheet->rounds[round][row][column];
+    qsort(values, count, sizeof *values, compare_values);
+    return count > 0 ? values[count / 2] : NAN;
+}
+
+void sheet_end_round(struct sheet *sheet)
+{
+    memcpy(sheet->rounds[sheet->round_count++], sheet->values, sizeof sheet->values);
+    for (size_t row = 0; row < sheet->row_count; row++)
+        for (size_t column = 0; column < SHEET_COLUMNS; column++)
+            sheet->values[row][column] = median_of(sheet, row, column);
 }
 
 struct formatted sheet_text(const struct sheet *sheet, size_t row, size_t column)
 {
-    return format_quantity(sheet->values[row][column], sheet->columns[column].unit);
+    return format_quantity(sheet->values[row][column], sheet->form->columns[column].unit);
 }
 
-static size_t count_columns(const struct sheet *sheet)
+struct spread sheet_spread(const struct sheet *sheet, size_t row, size_t column)
+{
+    struct spread spread = {NAN, NAN};
+    for (size_t round = 0; round < sheet->round_count; round++) {
+        spread.least = fmin(spread.least, sheet->rounds[round][row][column]);
+        spread.most = fmax(spread.most, sheet->rounds[round][row][column]);
+    }
+    return spread;
+}
+
+/* If two rows are really alike, five rounds of one all beat five of the other once in 126 times. */
+struct formatted sheet_compare(const struct sheet *sheet, size_t column, size_t row, size_t other)
+{
+    const double margin = 1.2;
+    bool are_alike = true;
+    for (size_t round = 0; round < sheet->round_count; round++)
+        are_alike &=
+            fabs(log(sheet->rounds[round][row][column] / sheet->rounds[round][other][column])) <
+            log(margin);
+    if (are_alike)
+        return (struct formatted){"about as fast as"};
+
+    struct spread ours = sheet_spread(sheet, row, column),
+                  theirs = sheet_spread(sheet, other, column);
+    if (!(ours.least > theirs.most || theirs.least > ours.most))
+        return (struct formatted){"not clearly faster or slower than"};
+    double ratio = sheet->values[row][column] / sheet->values[other][column];
+    double factor = fmax(ratio, 1 / ratio);
+    struct formatted words;
+    snprintf(words.text, sizeof words.text, "%.*f times %s",
+             factor<10, factor, ratio> 1 ? "as fast as" : "slower than");
+    return words;
+}
+
+size_t sheet_column_count(const struct sheet *sheet)
 {
     size_t count = 0;
-    while (count < SHEET_COLUMNS && sheet->columns[count].heading)
+    while (count < SHEET_COLUMNS && sheet->form->columns[count].heading)
         count++;
     return count;
-}
-
-static void print(const struct sheet *sheet)
-{
-    struct table *table = table_new(NULL);
-    table_column(table, sheet->varied, TABLE_LEFT);
-    for (size_t column = 0; column < count_columns(sheet); column++)
-        table_column(table, sheet->columns[column].heading, TABLE_RIGHT);
-    for (size_t row = 0; row < sheet->row_count; row++) {
-        table_cell(table, "%s", sheet->names[row].text);
-        for (size_t column = 0; column < count_columns(sheet); column++)
-            table_cell(table, "%s", sheet_text(sheet, row, column).text);
-    }
-    table_print(table, stdout, TABLE_TEXT);
-}
-
-static void draw_column(const struct sheet *sheet, size_t column, struct bars *bars)
-{
-    double most = 0;
-    for (size_t row = 0; row < sheet->row_count; row++)
-        most = fmax(most, sheet->values[row][column]);
-    bars_section(bars, sheet->columns[column].heading, most > 0 ? most : 1);
-    for (size_t row = 0; row < sheet->row_count; row++)
-        bars_bar(bars, sheet->names[row].text,
-                 (struct estimate){sheet->values[row][column], NAN, NAN},
-                 sheet_text(sheet, row, column).text);
-}
-
-void sheet_show(const struct sheet *sheet, struct classroom *classroom)
-{
-    print(sheet);
-    if (!classroom->pictures)
-        return;
-    const struct command *command = &classroom->lesson->command;
-    struct bars *bars = bars_new(classroom->pictures, command->name, command->summary);
-    char note[80];
-    snprintf(note, sizeof note, "by %s; one short run of each", sheet->varied);
-    bars_panel(bars, note);
-    g_autofree char *caveat = present_caveat_here();
-    bars_foot(bars, caveat);
-    for (size_t column = 0; column < count_columns(sheet); column++)
-        if (sheet->columns[column].use == DRAWN)
-            draw_column(sheet, column, bars);
-    struct failure why;
-    lesson_drew(classroom, bars_draw(bars, &why), command->name, &why);
 }

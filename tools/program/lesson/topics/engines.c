@@ -1,6 +1,5 @@
 /* The lesson on three designs: a journal, copy-on-write, and a log-structured merge tree. */
 #include "tools/program/lesson/experiment.h"
-#include "tools/program/lesson/sheet.h"
 #include "workloads/stores/settings.h"
 
 enum {
@@ -36,10 +35,10 @@ static const struct {
              "a run this short has mostly not paid, and a read may have to look in several."},
 };
 
-static bool measure(struct classroom *classroom, size_t design, struct sheet *sheet,
-                    struct failure *why)
+static bool measure_design(struct classroom *classroom, size_t design, struct sheet *sheet,
+                           struct failure *why)
 {
-    struct experiment experiment = experiment_new(classroom, 50000, 2);
+    struct experiment experiment = experiment_new(classroom, 20000, 3);
     experiment.settings.engine = store_default_settings(designs[design].engine).engine;
     experiment.settings.commit = STORE_COMMIT_SYNC;
     struct measurement writing;
@@ -57,42 +56,46 @@ static bool measure(struct classroom *classroom, size_t design, struct sheet *sh
     return true;
 }
 
-static bool teach(struct classroom *classroom, struct failure *why)
+static const struct sheet_form form = {.varied = "design",
+                                       .columns = {[COMMITS] = {"commits/s", "", DRAWN},
+                                                   [WRITTEN] = {"written per commit", "B", DRAWN},
+                                                   [READS] = {"reads/s", "", DRAWN},
+                                                   [SIZE] = {"database", "B", LISTED}}};
+
+static bool measure(struct classroom *classroom, struct sheet *sheet, struct failure *why)
 {
-    struct sheet sheet = {.varied = "design",
-                          .columns = {[COMMITS] = {"commits/s", "", DRAWN},
-                                      [WRITTEN] = {"written per commit", "B", DRAWN},
-                                      [READS] = {"reads/s", "", DRAWN},
-                                      [SIZE] = {"database", "B", LISTED}}};
     /* Only the last is optional, so rows and designs keep the same numbers. */
     for (size_t i = 0;
          i < G_N_ELEMENTS(designs) &&
          store_version(store_engines[store_default_settings(designs[i].engine).engine]);
          i++)
-        if (!measure(classroom, i, &sheet, why))
+        if (!measure_design(classroom, i, sheet, why))
             return false;
-    sheet_show(&sheet, classroom);
-
     size_t most = JOURNAL;
-    for (size_t i = 0; i < sheet.row_count; i++) {
+    for (size_t i = 0; i < sheet->row_count; i++)
+        most = sheet->values[i][WRITTEN] > sheet->values[most][WRITTEN] ? i : most;
+    classroom->result = sheet->values[most][WRITTEN] > 0 ? (double)most : COPY_ON_WRITE;
+    return true;
+}
+
+static bool explain(const struct sheet *sheet, const struct classroom *classroom,
+                    struct failure *why)
+{
+    (void)classroom;
+    (void)why;
+    for (size_t i = 0; i < MIN(sheet->row_count, G_N_ELEMENTS(designs)); i++)
         lesson_say("%s: %s per commit, for %d bytes of data. %s", designs[i].name,
-                   sheet_text(&sheet, i, WRITTEN).text,
+                   sheet_text(sheet, i, WRITTEN).text,
                    EXPERIMENT_KEY_BYTES + EXPERIMENT_VALUE_BYTES, designs[i].commit);
-        if (sheet.values[i][WRITTEN] > sheet.values[most][WRITTEN])
-            most = i;
-    }
-    if (sheet.values[most][WRITTEN] > 0) {
+    if (sheet->values[JOURNAL][WRITTEN] > 0)
         lesson_say("Those are the bytes that each engine passed to write calls, its final flush "
                    "included. The disk gets at least a page for each sync, however few they are.");
-    } else {
+    else
         lesson_say("This kernel keeps no count of a process's writes, so the answer below follows "
                    "from the designs and was not measured.");
-        most = COPY_ON_WRITE;
-    }
-    if (sheet.row_count < G_N_ELEMENTS(designs))
-        lesson_say("This build has no RocksDB. Install librocksdb-dev and build again to see the "
-                   "third design.");
-    classroom->result = (double)most;
+    if (sheet->row_count < G_N_ELEMENTS(designs))
+        lesson_say("This build has no RocksDB, the third design. A build from source has it if "
+                   "librocksdb-dev is installed.");
     return true;
 }
 
@@ -106,5 +109,7 @@ const struct lesson engines_lesson = {
                 LESSON_COMMAND},
     .question = "Which writes the most bytes for each commit?",
     .choices = {{"the journal", 1}, {"copy-on-write", 2}, {"the LSM tree", INFINITY}},
-    .teach = teach,
+    .form = &form,
+    .measure = measure,
+    .explain = explain,
 };

@@ -1,16 +1,27 @@
 /* The lesson on full block writes: writing less can make the kernel read. */
 #include "tools/program/lesson/experiment.h"
-#include "tools/program/lesson/sheet.h"
 
 enum {
     BLOCKS,
     WRITTEN,
     KERNEL_READ,
     FLUSH,
+    SPEED,
 };
 
-static void explain(const struct sheet *sheet)
+static const struct sheet_form form = {
+    .varied = "full block writes",
+    .columns = {[BLOCKS] = {"blocks", "", LISTED},
+                [WRITTEN] = {"written by the engine", "B", DRAWN},
+                [KERNEL_READ] = {"read by the kernel", "B", DRAWN},
+                [FLUSH] = {"time of the epoch", "s", DRAWN},
+                [SPEED] = {"blocks/s", "", LISTED}}};
+
+static bool explain(const struct sheet *sheet, const struct classroom *classroom,
+                    struct failure *why)
 {
+    (void)classroom;
+    (void)why;
     const double *off = sheet->values[false];
     const double *on = sheet->values[true];
     lesson_say("Writing only the bytes in use, the engine wrote %s for %s blocks, and the kernel "
@@ -19,7 +30,7 @@ static void explain(const struct sheet *sheet)
                sheet_text(sheet, false, WRITTEN).text, sheet_text(sheet, false, BLOCKS).text,
                sheet_text(sheet, false, KERNEL_READ).text, sheet_text(sheet, true, WRITTEN).text,
                sheet_text(sheet, true, KERNEL_READ).text,
-               lesson_compare(1 / on[FLUSH], 1 / off[FLUSH]).text);
+               sheet_compare(sheet, SPEED, true, false).text);
     if (off[KERNEL_READ] > on[KERNEL_READ] + off[WRITTEN] / 4)
         lesson_say("The kernel caches and writes whole pages. To change part of one that it does "
                    "not hold, it must first read the rest: a read-modify-write. A write that "
@@ -28,16 +39,12 @@ static void explain(const struct sheet *sheet)
         lesson_say("The kernel caches and writes whole pages, so changing part of one that it does "
                    "not hold would take a read first. Few such reads were counted here: this "
                    "filesystem kept the pages in memory, or does not account for its reads.");
+    return true;
 }
 
-static bool teach(struct classroom *classroom, struct failure *why)
+static bool measure(struct classroom *classroom, struct sheet *sheet, struct failure *why)
 {
-    struct sheet sheet = {.varied = "full block writes",
-                          .columns = {[BLOCKS] = {"blocks", "", LISTED},
-                                      [WRITTEN] = {"written by the engine", "B", DRAWN},
-                                      [KERNEL_READ] = {"read by the kernel", "B", DRAWN},
-                                      [FLUSH] = {"time of the epoch", "s", DRAWN}}};
-    struct experiment experiment = experiment_new(classroom, 200000, 5);
+    struct experiment experiment = experiment_new(classroom, 200000, 25);
     /* So few that dirty blocks are seldom neighbours, which would be written as one. */
     experiment.operations = experiment.keys / 100;
     experiment.loaded_backwards = experiment.warm_pool = experiment.cold_page_cache = true;
@@ -47,13 +54,11 @@ static bool teach(struct classroom *classroom, struct failure *why)
         struct measurement result;
         if (!experiment_run(classroom, &experiment, on ? "on" : "off", &result, why))
             return false;
-        SHEET_ADD(&sheet, on ? "on" : "off", measured(&result, "blocks_written"),
+        SHEET_ADD(sheet, on ? "on" : "off", measured(&result, "blocks_written"),
                   measured(&result, "database_bytes_written"), (double)result.kernel_read_bytes,
-                  result.flush_s);
+                  result.flush_s, measured(&result, "blocks_written") / result.flush_s);
     }
-    sheet_show(&sheet, classroom);
-    explain(&sheet);
-    classroom->result = sheet.values[true][FLUSH] / sheet.values[false][FLUSH];
+    classroom->result = sheet->values[true][FLUSH] / sheet->values[false][FLUSH];
     return true;
 }
 
@@ -67,5 +72,7 @@ const struct lesson full_block_writes_lesson = {
                 LESSON_COMMAND},
     .question = "Whole blocks are more bytes. How long does the epoch take with them?",
     .choices = {{"less time", 1 / 1.2}, {"about the same time", 1.2}, {"more time", INFINITY}},
-    .teach = teach,
+    .form = &form,
+    .measure = measure,
+    .explain = explain,
 };

@@ -1,6 +1,5 @@
 /* The lesson on group commit: more and more processes wait for the same journal. */
 #include "tools/program/lesson/experiment.h"
-#include "tools/program/lesson/sheet.h"
 
 enum {
     RATE,
@@ -13,14 +12,25 @@ enum {
     PICTURED_WRITERS = 8
 };
 
-static void explain(const struct sheet *sheet)
+static const struct sheet_form form = {.varied = "writers",
+                                       .swept_unit = "",
+                                       .is_logarithmic = true,
+                                       .columns = {[RATE] = {"commits/s", "", DRAWN},
+                                                   [SYNC_RATE] = {"syncs/s", "", LISTED},
+                                                   [GROUP] = {"commits per sync", "", DRAWN},
+                                                   [WAIT] = {"one commit", "us", LISTED}}};
+
+static bool explain(const struct sheet *sheet, const struct classroom *classroom,
+                    struct failure *why)
 {
+    (void)classroom;
+    (void)why;
     const size_t last = sheet->row_count - 1;
     const double *one = sheet->values[0];
     const double *many = sheet->values[last];
     lesson_say("Together, %s writers were %s one. The journal was synced %s times a second for one "
                "and %s times for them all, and each sync carried %.1f commits instead of %.1f.",
-               sheet->names[last].text, lesson_compare(many[RATE], one[RATE]).text,
+               sheet->names[last].text, sheet_compare(sheet, RATE, last, 0).text,
                sheet_text(sheet, 0, SYNC_RATE).text, sheet_text(sheet, last, SYNC_RATE).text,
                many[GROUP], one[GROUP]);
     lesson_say("%s A commit took %s alone and %s in the crowd.",
@@ -30,15 +40,11 @@ static void explain(const struct sheet *sheet)
                    : "Hardly any groups formed: a sync was over before another writer had a "
                      "record ready. Group commit pays where syncs are slow.",
                sheet_text(sheet, 0, WAIT).text, sheet_text(sheet, last, WAIT).text);
+    return true;
 }
 
-static bool teach(struct classroom *classroom, struct failure *why)
+static bool measure(struct classroom *classroom, struct sheet *sheet, struct failure *why)
 {
-    struct sheet sheet = {.varied = "writers",
-                          .columns = {[RATE] = {"commits/s", "", DRAWN},
-                                      [SYNC_RATE] = {"syncs/s", "", LISTED},
-                                      [GROUP] = {"commits per sync", "", DRAWN},
-                                      [WAIT] = {"one commit", "us", LISTED}}};
     struct experiment experiment = experiment_new(classroom, 5000, 1);
     experiment.settings.commit = STORE_COMMIT_SYNC;
     experiment.picture = TRACE_COMMITS;
@@ -50,13 +56,11 @@ static bool teach(struct classroom *classroom, struct failure *why)
         if (!experiment_run(classroom, &experiment, format_count(writers).text, &result, why))
             return false;
         double syncs = measured(&result, "journal_syncs");
-        SHEET_ADD(&sheet, format_count(writers).text, measured_rate(&result),
-                  syncs / result.elapsed_s, quotient((double)result.operations, syncs),
-                  1e6 * writers / measured_rate(&result));
+        SHEET_ADD_AT(sheet, format_count(writers).text, writers, measured_rate(&result),
+                     syncs / result.elapsed_s, quotient((double)result.operations, syncs),
+                     1e6 * writers / measured_rate(&result));
     }
-    sheet_show(&sheet, classroom);
-    explain(&sheet);
-    classroom->result = sheet.values[sheet.row_count - 1][RATE] / sheet.values[0][RATE];
+    classroom->result = sheet->values[sheet->row_count - 1][RATE] / sheet->values[0][RATE];
     return true;
 }
 
@@ -70,5 +74,7 @@ const struct lesson group_commit_lesson = {
     .choices = {{"less than twice as many", 2},
                 {"2 to 16 times as many", 16},
                 {"more than 16 times as many", INFINITY}},
-    .teach = teach,
+    .form = &form,
+    .measure = measure,
+    .explain = explain,
 };

@@ -1,6 +1,5 @@
 /* The lesson on the pool's size: speed falls off a cliff as soon as the data no longer fits. */
 #include "tools/program/lesson/experiment.h"
-#include "tools/program/lesson/sheet.h"
 
 enum {
     RATE,
@@ -13,15 +12,25 @@ enum {
 /* The first holds the whole database, and tells how large that is. */
 static const unsigned pool_percents[] = {300, 90, 75, 50, 25};
 
-static void explain(const struct sheet *sheet, const struct classroom *classroom)
+static const struct sheet_form form = {.varied = "pool, as a share of the data",
+                                       .swept_unit = "%",
+                                       .columns = {[RATE] = {"reads/s", "", DRAWN},
+                                                   [POOL] = {"pool", "B", LISTED},
+                                                   [HITS] = {"served by the pool", "%", DRAWN},
+                                                   [MISS_TIME] = {"one miss", "us", LISTED},
+                                                   [READ_SHARE] = {"time in misses", "%", LISTED}}};
+
+static bool explain(const struct sheet *sheet, const struct classroom *classroom,
+                    struct failure *why)
 {
+    (void)why;
     const size_t last = sheet->row_count - 1;
     const double *fits = sheet->values[0];
     const double *nearly = sheet->values[1];
     lesson_say("With everything in the pool, a read took %s. With room for %u%% of the database, "
                "%s of reads found all their blocks there, and reading was %s before.",
                format_seconds(1 / fits[RATE]).text, pool_percents[1],
-               sheet_text(sheet, 1, HITS).text, lesson_compare(nearly[RATE], fits[RATE]).text);
+               sheet_text(sheet, 1, HITS).text, sheet_compare(sheet, RATE, 1, 0).text);
     if (!isnan(nearly[MISS_TIME]))
         lesson_say("A miss took %s, the time of %.1f hits, and misses took %s of that run.",
                    sheet_text(sheet, 1, MISS_TIME).text, nearly[MISS_TIME] / 1e6 * fits[RATE],
@@ -29,20 +38,14 @@ static void explain(const struct sheet *sheet, const struct classroom *classroom
     lesson_say(
         "With room for only %u%%, reading was %s with %u%%. The mean read costs a hit, plus the "
         "share of misses times a miss: the dearer a miss, the steeper the cliff.",
-        pool_percents[last], lesson_compare(sheet->values[last][RATE], nearly[RATE]).text,
-        pool_percents[1]);
+        pool_percents[last], sheet_compare(sheet, RATE, last, 1).text, pool_percents[1]);
     if (!classroom->has_direct_io)
         lesson_say("This filesystem has no direct I/O, so a miss only went to the page cache.");
+    return true;
 }
 
-static bool teach(struct classroom *classroom, struct failure *why)
+static bool measure(struct classroom *classroom, struct sheet *sheet, struct failure *why)
 {
-    struct sheet sheet = {.varied = "pool, as a share of the data",
-                          .columns = {[RATE] = {"reads/s", "", DRAWN},
-                                      [POOL] = {"pool", "B", LISTED},
-                                      [HITS] = {"served by the pool", "%", DRAWN},
-                                      [MISS_TIME] = {"one miss", "us", LISTED},
-                                      [READ_SHARE] = {"time in misses", "%", LISTED}}};
     struct experiment experiment = experiment_new(classroom, 100000, 1);
     experiment.activity = READ_AT_RANDOM;
     experiment.warm_pool = true;
@@ -60,13 +63,12 @@ static bool teach(struct classroom *classroom, struct failure *why)
         database_bytes = result.after.database_bytes;
         double misses = measured(&result, "blocks_read");
         double read_s = measured(&result, "read_ns") / 1e9;
-        SHEET_ADD(&sheet, name, measured_rate(&result), (double)experiment.settings.buffers_bytes,
-                  fmax(0, 100 - 100 * misses / (double)result.operations),
-                  misses > 0 ? 1e6 * read_s / misses : NAN, 100 * read_s / result.elapsed_s);
+        SHEET_ADD_AT(sheet, name, MIN(pool_percents[i], 100), measured_rate(&result),
+                     (double)experiment.settings.buffers_bytes,
+                     fmax(0, 100 - 100 * misses / (double)result.operations),
+                     misses > 0 ? 1e6 * read_s / misses : NAN, 100 * read_s / result.elapsed_s);
     }
-    sheet_show(&sheet, classroom);
-    explain(&sheet, classroom);
-    classroom->result = sheet.values[1][RATE] / sheet.values[0][RATE];
+    classroom->result = sheet->values[1][RATE] / sheet->values[0][RATE];
     return true;
 }
 
@@ -81,5 +83,7 @@ const struct lesson pool_size_lesson = {
     .choices = {{"less than a third", 1.0 / 3},
                 {"a third to two thirds", 2.0 / 3},
                 {"more than two thirds", INFINITY}},
-    .teach = teach,
+    .form = &form,
+    .measure = measure,
+    .explain = explain,
 };

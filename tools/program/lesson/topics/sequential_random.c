@@ -1,6 +1,5 @@
 /* The lesson on sequential and random I/O: the same updates in two orders. */
 #include "tools/program/lesson/experiment.h"
-#include "tools/program/lesson/sheet.h"
 
 enum {
     RATE,
@@ -15,37 +14,43 @@ enum {
     AT_RANDOM,
 };
 
-static void explain(const struct sheet *sheet, const struct classroom *classroom)
+static const struct sheet_form form = {
+    .varied = "order of keys",
+    .columns = {[RATE] = {"updates/s", "", DRAWN},
+                [READS] = {"blocks read per 1000", "", DRAWN},
+                [WRITES] = {"written per 1000", "", LISTED},
+                [WRITE_TIME] = {"time to write a block", "us", DRAWN},
+                [JOURNAL] = {"journal each", "B", LISTED}}};
+
+static bool explain(const struct sheet *sheet, const struct classroom *classroom,
+                    struct failure *why)
 {
+    (void)why;
     const double *ordered = sheet->values[IN_ORDER];
     const double *random = sheet->values[AT_RANDOM];
     lesson_say("Updating in order was %s updating at random. In order, a block came into the pool "
                "once for %.1f updates; at random, once for %.1f, because the next key was seldom "
                "in a block that the pool still held.",
-               lesson_compare(ordered[RATE], random[RATE]).text, quotient(1000, ordered[READS]),
+               sheet_compare(sheet, RATE, IN_ORDER, AT_RANDOM).text, quotient(1000, ordered[READS]),
                quotient(1000, random[READS]));
     lesson_say("Writing a block took %s in order and %s at random. %s",
                sheet_text(sheet, IN_ORDER, WRITE_TIME).text,
                sheet_text(sheet, AT_RANDOM, WRITE_TIME).text,
-               random[WRITE_TIME] > 1.5 * ordered[WRITE_TIME]
+               sheet_spread(sheet, AT_RANDOM, WRITE_TIME).least >
+                       1.2 * sheet_spread(sheet, IN_ORDER, WRITE_TIME).most
                    ? "So scattered writes were dearer one by one, too: neighbours can share a "
                      "system call, and a disk's head need not move between them."
-                   : "So a scattered write was not much dearer here, and what counted was the "
+                   : "So a scattered write was not clearly dearer here, and what counted was the "
                      "number of blocks moved. A magnetic disk would add a seek to each.");
     lesson_say("Either way the journal was only ever appended to. That is why a database has one: "
                "it makes an update durable with a sequential write, and lets the random one wait.");
     if (!classroom->has_direct_io)
         lesson_say("This filesystem has no direct I/O, so the page cache stood in for the disk.");
+    return true;
 }
 
-static bool teach(struct classroom *classroom, struct failure *why)
+static bool measure(struct classroom *classroom, struct sheet *sheet, struct failure *why)
 {
-    struct sheet sheet = {.varied = "order of keys",
-                          .columns = {[RATE] = {"updates/s", "", DRAWN},
-                                      [READS] = {"blocks read per 1000", "", DRAWN},
-                                      [WRITES] = {"written per 1000", "", LISTED},
-                                      [WRITE_TIME] = {"time to write a block", "us", DRAWN},
-                                      [JOURNAL] = {"journal each", "B", LISTED}}};
     struct experiment experiment = experiment_new(classroom, 200000, 3);
     experiment.operations = experiment.keys;
     experiment.settings.buffers_bytes = experiment.keys * EXPERIMENT_VALUE_BYTES / 6;
@@ -59,16 +64,14 @@ static bool teach(struct classroom *classroom, struct failure *why)
         struct measurement result;
         if (!experiment_run(classroom, &experiment, name, &result, why))
             return false;
-        SHEET_ADD(&sheet, name, measured_rate(&result),
+        SHEET_ADD(sheet, name, measured_rate(&result),
                   1000 * measured_per_operation(&result, "blocks_read"),
                   1000 * measured_per_operation(&result, "blocks_written"),
                   quotient(measured(&result, "database_write_ns") / 1e3,
                            measured(&result, "blocks_written")),
                   measured_per_operation(&result, "journal_bytes_written"));
     }
-    sheet_show(&sheet, classroom);
-    explain(&sheet, classroom);
-    classroom->result = sheet.values[IN_ORDER][RATE] / sheet.values[AT_RANDOM][RATE];
+    classroom->result = sheet->values[IN_ORDER][RATE] / sheet->values[AT_RANDOM][RATE];
     return true;
 }
 
@@ -81,5 +84,7 @@ const struct lesson sequential_random_lesson = {
                 LESSON_COMMAND},
     .question = "How much faster is it in order?",
     .choices = {{"less than twice", 2}, {"2 to 10 times", 10}, {"more than 10 times", INFINITY}},
-    .teach = teach,
+    .form = &form,
+    .measure = measure,
+    .explain = explain,
 };

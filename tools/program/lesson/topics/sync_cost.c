@@ -1,6 +1,5 @@
 /* The lesson on what a sync costs: the same updates, with and without waiting for the disk. */
 #include "tools/program/lesson/experiment.h"
-#include "tools/program/lesson/sheet.h"
 
 enum {
     RATE,
@@ -13,14 +12,24 @@ enum {
 /* No device confirms a write this quickly. */
 static const double implausible_sync_us = 10;
 
-static void explain(const struct sheet *sheet)
+static const struct sheet_form form = {
+    .varied = "commit",
+    .columns = {[RATE] = {"updates/s", "", DRAWN},
+                [SYNCS] = {"syncs", "", LISTED},
+                [UPDATES_PER_SYNC] = {"updates per sync", "", DRAWN},
+                [SYNC_TIME] = {"one sync", "us", LISTED},
+                [SYNC_SHARE] = {"time in syncs", "%", DRAWN}}};
+
+static bool explain(const struct sheet *sheet, const struct classroom *classroom,
+                    struct failure *why)
 {
-    const double *async = sheet->values[STORE_COMMIT_ASYNC];
+    (void)classroom;
+    (void)why;
     const double *sync = sheet->values[STORE_COMMIT_SYNC];
     lesson_say("Not waiting was %s waiting. A sync took %s, so one process that waits for each "
                "cannot pass %s updates a second, however fast its CPU. It reached %s, and spent "
                "%s of its time in syncs.",
-               lesson_compare(async[RATE], sync[RATE]).text,
+               sheet_compare(sheet, RATE, STORE_COMMIT_ASYNC, STORE_COMMIT_SYNC).text,
                sheet_text(sheet, STORE_COMMIT_SYNC, SYNC_TIME).text,
                format_brief(quotient(1e6, sync[SYNC_TIME])).text,
                sheet_text(sheet, STORE_COMMIT_SYNC, RATE).text,
@@ -31,16 +40,11 @@ static void explain(const struct sheet *sheet)
     if (sync[SYNC_TIME] < implausible_sync_us)
         lesson_say("Syncs this quick hardly reach a device. This storage is probably memory, or "
                    "ignores them.");
+    return true;
 }
 
-static bool teach(struct classroom *classroom, struct failure *why)
+static bool measure(struct classroom *classroom, struct sheet *sheet, struct failure *why)
 {
-    struct sheet sheet = {.varied = "commit",
-                          .columns = {[RATE] = {"updates/s", "", DRAWN},
-                                      [SYNCS] = {"syncs", "", LISTED},
-                                      [UPDATES_PER_SYNC] = {"updates per sync", "", DRAWN},
-                                      [SYNC_TIME] = {"one sync", "us", LISTED},
-                                      [SYNC_SHARE] = {"time in syncs", "%", DRAWN}}};
     struct experiment experiment = experiment_new(classroom, 10000, 2);
     for (enum store_commit commit = STORE_COMMIT_ASYNC; commit <= STORE_COMMIT_SYNC; commit++) {
         const char *name = commit == STORE_COMMIT_SYNC ? "sync" : "async";
@@ -50,14 +54,12 @@ static bool teach(struct classroom *classroom, struct failure *why)
             return false;
         double syncs = measured(&result, "journal_syncs");
         double sync_s = measured(&result, "journal_sync_ns") / 1e9;
-        SHEET_ADD(&sheet, name, measured_rate(&result), syncs,
+        SHEET_ADD(sheet, name, measured_rate(&result), syncs,
                   quotient((double)result.operations, syncs), quotient(1e6 * sync_s, syncs),
                   100 * sync_s / result.elapsed_s);
     }
-    sheet_show(&sheet, classroom);
-    explain(&sheet);
     classroom->result =
-        sheet.values[STORE_COMMIT_ASYNC][RATE] / sheet.values[STORE_COMMIT_SYNC][RATE];
+        sheet->values[STORE_COMMIT_ASYNC][RATE] / sheet->values[STORE_COMMIT_SYNC][RATE];
     return true;
 }
 
@@ -73,5 +75,7 @@ const struct lesson sync_cost_lesson = {
     .choices = {{"less than 10 times", 10},
                 {"10 to 100 times", 100},
                 {"more than 100 times", INFINITY}},
-    .teach = teach,
+    .form = &form,
+    .measure = measure,
+    .explain = explain,
 };

@@ -1,0 +1,20 @@
+# The judge of the assignments. tools/grade builds it by itself, on the engine in STUDENT; the
+# simulator and the judge always come from this tree. Within the project it is only there to be linted.
+cmake_minimum_required(VERSION 3.16)
+project(judge C)
+file(GLOB judge CONFIGURE_DEPENDS *.c)
+add_executable(judge EXCLUDE_FROM_ALL ${judge})
+if(NOT STUDENT)
+  target_link_libraries(judge PRIVATE hailstone_sim)
+  return()
+endif()
+
+get_filename_component(root ../.. ABSOLUTE)
+file(GLOB simulator ${root}/engine/sim/*.c)
+file(GLOB_RECURSE engine CONFIGURE_DEPENDS ${STUDENT}/engine/*.c)
+list(FILTER engine EXCLUDE REGEX "/engine/(sim|examples)/[^/]*$")
+target_sources(judge PRIVATE ${simulator} ${engine})
+target_include_directories(judge PRIVATE ${STUDENT} ${STUDENT}/engine ${root})
+target_compile_definitions(judge PRIVATE _GNU_SOURCE)
+target_compile_options(judge PRIVATE -std=c11 -g -Wall)
+target_link_libraries(judge PRIVATE uv lz4 uring pthread m)
