@@ -72,4 +72,14 @@ static inline void shared_raise(shared_u32 *word, uint32_t least)
         continue;
 }
 
+/* For each round of a loop that waits for a word to change. */
+static inline void relax_processor(void)
+{
+#if defined(__x86_64__)
+    __builtin_ia32_pause();
+#elif defined(__aarch64__)
+    __asm__ volatile("yield");
+#endif
+}
+
 #endif

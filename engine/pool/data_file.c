@@ -35,6 +35,33 @@ int data_file_open(struct pool *pool)
     return HAIL_OK;
 }
 
+/* Direct I/O takes far longer than anyone should spin, and a reader may not write to the region. */
+static bool uses_turnstile(const struct pool *pool)
+{
+    return !pool->shared->settings.direct && !pool->member->read_only;
+}
+
+static void enter_file(struct pool *pool, enum passage passage)
+{
+    if (uses_turnstile(pool))
+        turnstile_enter(&pool->shared->file_turnstile, passage);
+}
+
+static void leave_file(struct pool *pool)
+{
+    if (uses_turnstile(pool))
+        turnstile_leave(&pool->shared->file_turnstile);
+}
+
+int data_file_write(struct pool *pool, struct hail_transfer *writes, uint32_t count,
+                    hail_reason reason)
+{
+    enter_file(pool, TO_WRITE);
+    int result = queue_write(&pool->queue, &pool->file, writes, count, reason);
+    leave_file(pool);
+    return member_stop_on(pool->member, result);
+}
+
 int data_file_read(struct pool *pool, uint32_t number, struct block *block)
 {
     struct os *os = pool->os;
@@ -43,8 +70,11 @@ int data_file_read(struct pool *pool, uint32_t number, struct block *block)
     struct block *packed = (void *)pool->io_buffer;
     size_t got = 0;
     COUNT(os, pool_misses, 1);
-    TRY(file_read_at(os, &pool->file, packed, block_bytes, block_offset(block_bytes, number),
-                     HAIL_FOR_MISS, &got));
+    enter_file(pool, TO_READ);
+    int result = file_read_at(os, &pool->file, packed, block_bytes,
+                              block_offset(block_bytes, number), HAIL_FOR_MISS, &got);
+    leave_file(pool);
+    TRY(result);
     COUNT(os, blocks_read, 1);
     if (!block_is_sound(packed, number, block_bytes)) {
         if (got < block_bytes)

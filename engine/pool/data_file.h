@@ -1,4 +1,5 @@
-/* The blocks of the database file: reading one, adding one, and making them all durable. */
+/* The blocks of the database file: reading, writing and adding them, and making them all durable.
+ */
 #ifndef HAIL_DATA_FILE_H
 #define HAIL_DATA_FILE_H
 
@@ -14,6 +15,10 @@ int data_file_open(struct pool *pool);
 
 /* Reads and checks a block. */
 int data_file_read(struct pool *pool, uint32_t number, struct block *block);
+
+/* The caller has kept the write-ahead rule. A failure stops the database. */
+int data_file_write(struct pool *pool, struct hail_transfer *writes, uint32_t count,
+                    hail_reason reason);
 
 /* Makes sure that the file has room for one more block. The caller holds the size latch. */
 int data_file_make_room(struct pool *pool, enum urgency urgency);

@@ -1,6 +1,7 @@
 #include "engine/pool/flush.h"
 
 #include "engine/journal/commit.h"
+#include "engine/pool/data_file.h"
 #include "engine/shared/patience.h"
 
 #include <stdlib.h>
@@ -108,8 +109,7 @@ static int write_bundle(struct pool *pool, const struct bundle *bundle, hail_rea
         CHECK(can_be_undone(pool, bundle->frames[i], copy_in_bundle(pool, i)->stamp),
               "image first");
     }
-    TRY(member_stop_on(pool->member,
-                       queue_write(&pool->queue, &pool->file, writes, write_count, reason)));
+    TRY(data_file_write(pool, writes, write_count, reason));
 
     for (uint32_t i = 0; i < bundle->count; i++) {
         struct frame *frame = bundle->frames[i];

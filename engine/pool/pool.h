@@ -24,6 +24,7 @@
 #include "engine/format/header.h"
 #include "engine/journal/journal.h"
 #include "engine/os/queue.h"
+#include "engine/shared/turnstile.h"
 
 enum {
     POOL_WAYS = 16,
@@ -94,6 +95,7 @@ struct shared_pool {
     _Alignas(CACHE_LINE_BYTES) shared_u32 dirty_count;
     shared_u64 image_bytes; /* journaled in this session */
 
+    _Alignas(CACHE_LINE_BYTES) struct turnstile file_turnstile;
     _Alignas(CACHE_LINE_BYTES) struct cleaner cleaner;
     _Alignas(CACHE_LINE_BYTES) struct background background;
     struct frame_set sets[]; /* then a bit for each, the frames, and their blocks */

@@ -4,7 +4,7 @@
 
 /* Releases share a region only if they agree on all of it. Raise the first number at any change. */
 #define REGION_LAYOUT                                                                              \
-    (UINT64_C(4) << 32 | (sizeof(struct region) + sizeof(struct shared_epoch) +                    \
+    (UINT64_C(5) << 32 | (sizeof(struct region) + sizeof(struct shared_epoch) +                    \
                           sizeof(struct shared_journal) + sizeof(struct shared_pool)))
 
 struct offsets {

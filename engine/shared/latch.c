@@ -34,15 +34,6 @@ static bool is_same_hold(uint64_t word, uint64_t seen)
     return (word | LATCH_HAS_WAITERS) == (seen | LATCH_HAS_WAITERS);
 }
 
-static void relax_processor(void)
-{
-#if defined(__x86_64__)
-    __builtin_ia32_pause();
-#elif defined(__aarch64__)
-    __asm__ volatile("yield");
-#endif
-}
-
 /* The flag makes the owner wake us. The kernel sleeps only if the word is still what we saw. */
 static void sleep_on(struct member *member, struct latch *latch, uint64_t seen)
 {

@@ -17,6 +17,11 @@ summary() {
     cut -d'(' -f1 calls | uniq -c | awk '{ printf "%s %s ", $2, $1 }'
 }
 
+expect_status 0 "${io[@]}" --phases write --compressibility 75 --keep
+zeros=$(find . -path './collatzbench-*' -name data-0 -exec cat {} + | tr -cd '\0' | wc -c)
+((zeros / 2621 >= 74 && zeros / 2621 <= 76)) || fail "$zeros of 262,144 bytes are zeros, and not 75%"
+rm -r collatzbench-*
+
 offsets() {
     sed -nE "s/^$1\\(.*, ([0-9]+)\\) += .*/\\1/p" calls
 }

@@ -60,6 +60,7 @@ static struct scenario scenario_for(enum rule rule, bool is_broken, uint64_t see
     struct scenario scenario = power_cut_scenario(STORE_JOURNAL_BEFORE, rules[rule].commit,
                                                   is_broken ? rule : NO_RULE, seed);
     scenario.transaction_percent = 0;
+    scenario.options.epoch_journal_bytes /= 4; /* so that enough cuts fall soon after one */
     return scenario;
 }
 
