@@ -240,7 +240,7 @@ static bool work(struct worker *worker, bool (*phase)(struct client *client, str
                             .shared = shared,
                             .kind = dataset_kind_of(worker->trial->settings),
                             .chooser = shared->chooser};
-    g_autofree unsigned char *room = g_malloc(shared->size.largest_value_bytes + 1);
+    unsigned char *room = g_malloc(shared->size.largest_value_bytes + 1);
     client.chooser.random = random_seeded(worker->trial->seed, stream + worker->index);
     client.dataset = (struct dataset){.spec = &shared->spec,
                                       .chooser = &client.chooser,
@@ -252,6 +252,7 @@ static bool work(struct worker *worker, bool (*phase)(struct client *client, str
     shared->sum_of_digests += client.sum_of_digests;
     if (client.dataset.file)
         g_mapped_file_unref(client.dataset.file);
+    g_free(room);
     return fine;
 }
 

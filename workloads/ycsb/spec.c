@@ -14,8 +14,8 @@ static const char *const standard_mixes[] = {
     "readproportion=0.95,updateproportion=0.05",
     "readproportion=1,updateproportion=0",
     "readproportion=0.95,updateproportion=0,insertproportion=0.05,requestdistribution=latest",
-    "readproportion=0,updateproportion=0,scanproportion=0.95,insertproportion=0.05,maxscanlength="
-    "100",
+    ("readproportion=0,updateproportion=0,scanproportion=0.95,insertproportion=0.05,"
+     "maxscanlength=100"),
     "readproportion=0.5,updateproportion=0,readmodifywriteproportion=0.5",
 };
 

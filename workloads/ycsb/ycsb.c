@@ -116,7 +116,8 @@ static bool ycsb_run(struct trial *trial, json_t *result, struct failure *why)
             trial, (struct phase){.name = "load", .work = ycsb_load, .goal = shared->size.records},
             result, &outcome, why))
         return false;
-    uint64_t loaded = shared->claimed = shared->existing;
+    uint64_t loaded = shared->existing;
+    shared->claimed = loaded;
     if (loaded < shared->size.records)
         score_warn(result, "phase_cut_short",
                    "The time limit ended the load early, so the run had fewer records.");

@@ -155,7 +155,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_any_changed_byte_spoils_a_value),
         cmocka_unit_test(test_values_have_the_zeros_asked_for),
-cmocka_unit_test(test_zipf_follows_its_law),
+        cmocka_unit_test(test_zipf_follows_its_law),
         scratch_test(test_the_check_finds_what_an_engine_could_get_wrong),
     };
     const struct CMUnitTest runs[] = {scratch_test(test_a_run_scores_five_phases)};

@@ -63,12 +63,14 @@ static int add_record(void *records, const hail_record *record)
     if (record->value.size > 0)
         json_object_set_new(described, "value", text_of(record->value));
     if (record->block != 0) {
-        g_autofree struct block *packed = g_malloc0(FILM_BLOCK_BYTES); /* a record is not aligned */
-        g_autofree struct node *node = g_malloc0(FILM_BLOCK_BYTES);
+        struct block *packed = g_malloc0(FILM_BLOCK_BYTES); /* a record is not aligned */
+        struct node *node = g_malloc0(FILM_BLOCK_BYTES);
         copy_bytes((uint8_t *)packed, record->image);
         block_unpack(&node->block, packed, FILM_BLOCK_BYTES);
         json_set_count(described, "block", record->block);
         json_object_set_new(described, "image", describe_node(node, false));
+        g_free(node);
+        g_free(packed);
     }
     json_array_append_new(records, described);
     return HAIL_OK;
