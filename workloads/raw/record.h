@@ -1,9 +1,9 @@
 /* The data that the raw I/O workloads write, and check when they read it back.
  *
  * A record is one block of seeded noise, XORed with a word that stands for the record's file,
- * position and version. So no two records are alike, and a filesystem can neither compress nor
- * deduplicate them; a misplaced or stale record fails its check; and both making and checking one
- * run at the speed of the CPU's cache, which keeps them out of the measurement. */
+ * position and version. So no two records are alike, and by default a filesystem can neither
+ * compress nor deduplicate them; a misplaced or stale record fails its check; and both making and
+ * checking one run at the speed of the CPU's cache, which keeps them out of the measurement. */
 #ifndef WORKLOADS_RAW_RECORD_H
 #define WORKLOADS_RAW_RECORD_H
 

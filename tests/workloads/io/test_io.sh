@@ -18,8 +18,8 @@ summary() {
 }
 
 expect_status 0 "${io[@]}" --phases write --compressibility 75 --keep
-zeros=$(find . -path './collatzbench-*' -name data-0 -exec cat {} + | tr -cd '\0' | wc -c)
-((zeros / 2621 >= 74 && zeros / 2621 <= 76)) || fail "$zeros of 262,144 bytes are zeros, and not 75%"
+percent_left=$(($(gzip -c collatzbench-*/data-0 | wc -c) / 2621))
+((percent_left >= 25 && percent_left <= 30)) || fail "gzip left $percent_left% of the file, and not a quarter"
 rm -r collatzbench-*
 
 offsets() {

@@ -57,11 +57,6 @@ uint64_t record_position(const struct record *record)
     return MIN(count, (uint64_t)MOST_EVENTS);
 }
 
-uint64_t record_stored_bytes(const struct record *record)
-{
-    return record->shared->stored_bytes;
-}
-
 bool record_is_whole(const struct record *record, struct failure *why)
 {
     errno = record->shared->error;

@@ -37,9 +37,6 @@ void record_free(struct record *record);
 /* One atomic load, from any process. */
 uint64_t record_position(const struct record *record);
 
-/* The data written so far: a writer can stop when the record is large enough. */
-uint64_t record_stored_bytes(const struct record *record);
-
 /* False if an event could not be kept (its disk then reported an I/O error). */
 bool record_is_whole(const struct record *record, struct failure *why);
 
